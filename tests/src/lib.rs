@@ -1,0 +1,35 @@
+//! Drives the built `deskhand` binary from outside, against real applications.
+//!
+//! The tests, the demo and the benchmark share this rig. It panics when something is wrong, waits
+//! for conditions and never for a fixed time, and ends each process that it started when the
+//! process's owner is dropped.
+//!
+//! ```no_run
+//! let mut session = rig::Setup::new().start();
+//! let probe = rig::Probe::open(session.display());
+//! session.click(300, 200);
+//! probe.expect(&["press 1 at 300,200", "release 1 at 300,200"]);
+//! ```
+
+mod apps;
+mod display;
+mod lines;
+mod mcp;
+pub mod pages;
+pub mod process;
+pub mod project;
+mod reply;
+pub mod samples;
+mod session;
+mod wait;
+mod web;
+
+pub use apps::{App, Browser, Editor, Engine, Probe, Terminal, TextField, Toolkit};
+pub use display::{Display, Layout, OwnDisplay, Rect};
+pub use lines::Lines;
+pub use mcp::{Answer, Client, Era, Pending};
+pub use process::Process;
+pub use reply::{Picture, Reply};
+pub use serde_json::{Value, json};
+pub use session::{Backend, Session, Setup};
+pub use wait::{PATIENCE, poll, wait_eq, wait_for, wait_until};

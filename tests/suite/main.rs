@@ -1,0 +1,7 @@
+//! The built `deskhand` binary, tested from outside against real applications.
+//!
+//! Each module is one topic. The tests in `desktop` run once for each backend.
+
+#![allow(clippy::duplicate_mod, reason = "`desktop` is compiled once for each backend")]
+
+mod witnesses;
