@@ -1,0 +1,93 @@
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::json;
+
+use super::*;
+
+#[track_caller]
+fn check(dialect: Dialect, tool: &str, arguments: Value, expected: &str) {
+    let actual = match Call::parse(dialect, tool.parse().unwrap(), &arguments) {
+        Ok(call) => call.action.to_string(),
+        Err(invalid) => format!("Error: {invalid}"),
+    };
+    assert!(actual.starts_with(expected), "{actual}");
+}
+
+#[test]
+fn values_are_read_as_models_write_them() {
+    let mcp = |tool, arguments, expected| check(Dialect::Mcp, tool, arguments, expected);
+    mcp("left_click", json!({"x": "640", "y": 360.0, "modifiers": ""}), "left_click at (640, 360)");
+    mcp("scroll", json!({"scroll_direction": "Down", "x": null}), "scroll down by 3 at the centre");
+    mcp("type", json!({"text": 482913}), r#"type "482913""#);
+    mcp("type", json!({"text": "a\u{200b}\n"}), r#"type "a\u{200b}\n""#);
+    mcp("wait", json!({"duration": "0.25"}), "wait 250ms");
+    mcp("launch", json!({"app": "xterm", "args": "[\"-e\"]"}), r#"launch "xterm" "-e""#);
+    let close = json!({"action": "windows", "window_action": "close", "window": 7});
+    mcp("batch", json!({"actions": [close]}), "batch\n1. windows close \"7\"");
+}
+
+#[test]
+fn the_toolset_has_its_own_defaults_and_ranges() {
+    let toolset = |tool, arguments, expected| check(Dialect::Toolset, tool, arguments, expected);
+    toolset("left_click", json!({}), "left_click at the pointer");
+    let far = json!({"scroll_direction": "up", "scroll_amount": 100});
+    toolset("scroll", far, "scroll up by 100 at the pointer");
+    toolset("wait", json!({"duration": 300}), "wait 300s");
+    toolset("zoom", json!({"region": [0, 0, 9]}), "Error: `region` must be a list of 4");
+    toolset("screenshot", json!({"intent": "x"}), "Error: screenshot has no argument \"intent\"");
+}
+
+#[test]
+fn a_refusal_names_the_cause_and_the_range() {
+    let refused = |tool, arguments, why: &str| {
+        check(Dialect::Mcp, tool, arguments, &format!("Error: {why}"));
+    };
+    refused("left_click", json!({"x": 1}), "`y` is missing");
+    refused("left_click", json!({"x": 1.5, "y": 1}), "`x` must be a whole number");
+    refused("left_click", json!({"coordinate": [1, 1]}), "left_click has no argument \"coord");
+    refused("scroll", json!({"scroll_direction": "up", "y": 1}), "`x` is missing");
+    let too_often = json!({"text": "a", "repeat": 101});
+    refused("key", too_often, "`repeat` must be a whole number from 1 to 100, not 101");
+    refused("wait", json!({"duration": -1}), "`duration` must be a number of seconds from 0 to 30");
+    refused("wait", json!({"duration": "NaN"}), "`duration` must be");
+    refused("zoom", json!({"x0": 5, "y0": 0, "x1": 5, "y1": 9}), "the region is empty");
+    refused("type", json!({"text": "x".repeat(100_001)}), "`text` must be a string of at most");
+    let nested = json!({"actions": [{"action": "screenshot"}, {"action": "batch"}]});
+    refused("batch", nested, "step 2: a batch cannot hold a batch");
+}
+
+fn any_value() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        Just(Value::Null),
+        any::<i64>().prop_map(Value::from),
+        (0..40).prop_map(Value::from),
+        any::<f64>().prop_map(Value::from),
+        prop::sample::select(&["up", "ctrl+a", "close", "wait", "1e999", "[1,2]"][..])
+            .prop_map(Value::from),
+        any::<String>().prop_map(Value::from),
+    ];
+    leaf.prop_recursive(2, 8, 4, |inner| {
+        prop_oneof![
+            prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+            inner.prop_map(|action| json!({"action": action})),
+        ]
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default()
+    })]
+
+    #[test]
+    fn any_arguments_give_that_tools_action_or_one_short_line(
+        tool in prop::sample::select(Tool::ALL),
+        dialect in prop::sample::select(&[Dialect::Mcp, Dialect::Toolset][..]),
+        values in prop::collection::vec(any_value(), 6),
+    ) {
+        let arguments = tool.params(dialect).map(|param| param.name).zip(values).collect();
+        match Call::parse(dialect, tool, &arguments) {
+            Ok(call) => prop_assert_eq!(call.action.tool(), tool),
+            Err(Invalid(why)) => prop_assert!(why.len() < 1000 && !why.contains('\n'), "{}", why),
+        }
+    }
+}
