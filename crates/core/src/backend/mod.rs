@@ -1,0 +1,133 @@
+//! What a system must supply for a [`Desktop`](crate::Desktop) to run on it.
+//!
+//! A backend is a [`Backend`], whatever optional abilities it has, and one
+//! [`inventory::submit!`] of a [`Registration`]. All of it runs on the desktop's own thread and may
+//! block, but never without bound.
+
+mod options;
+mod registry;
+mod signals;
+
+use deskhand_keys::{Chord, Key};
+use deskhand_picture::{DisplayPoint, Frame, Size};
+use deskhand_protocol::Direction;
+pub use inventory;
+pub use options::Options;
+pub use registry::Registration;
+pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
+
+use crate::Result;
+
+/// The primitives of a screen with a pointer and a keyboard. Each returns once the system has the
+/// event; pacing and waiting are the desktop's job.
+pub trait Backend {
+    /// The screen's size now.
+    fn size(&mut self) -> Result<Size>;
+
+    /// The screen's pixels now.
+    fn capture(&mut self) -> Result<Frame<'_>>;
+
+    /// Where the pointer is.
+    fn pointer(&mut self) -> Result<DisplayPoint>;
+
+    /// Puts the pointer on a point of the screen.
+    fn move_pointer(&mut self, to: DisplayPoint) -> Result<()>;
+
+    /// Presses or releases a button.
+    fn button(&mut self, button: Button, stroke: Stroke) -> Result<()>;
+
+    /// Turns the wheel by one notch.
+    fn wheel(&mut self, direction: Direction) -> Result<()>;
+
+    /// Presses or releases a key, with whatever modifiers the layout needs for it.
+    fn key(&mut self, key: Key, stroke: Stroke) -> Result<()>;
+
+    /// Types printable characters, as fast as the system takes them.
+    fn type_text(&mut self, text: &[char]) -> Result<()> {
+        text.iter().map(|&c| Key::from_char(c)).try_for_each(|key| {
+            self.key(key, Stroke::Press)?;
+            self.key(key, Stroke::Release)
+        })
+    }
+
+    /// See [`Driver::keys_pressed`](crate::Driver::keys_pressed).
+    fn keys_pressed(&mut self, chord: &Chord) -> Result<Vec<Key>> {
+        Ok(chord.keys().to_vec())
+    }
+
+    /// The keymap, on a system that can press only what its keymap holds.
+    fn keymap(&mut self) -> Option<&mut dyn Keymap> {
+        None
+    }
+}
+
+/// A keymap that must be changed to reach keys that the layout lacks.
+///
+/// Applications read a key's meaning when they handle it, not when it is sent. So the desktop lets
+/// them catch up before it calls [`lend`](Self::lend) or [`restore`](Self::restore).
+pub trait Keymap {
+    /// Reads the layout and the locks anew, at the start of an action.
+    fn refresh(&mut self) -> Result<()>;
+
+    /// How many of the first `keys` can be pressed as the keymap is.
+    fn reach(&self, keys: &[Key]) -> usize;
+
+    /// Puts missing keys on spare keycodes, to reach as many of the first `keys` as can be.
+    fn lend(&mut self, keys: &[Key]) -> Result<()>;
+
+    /// Whether any spare keycode is in use.
+    fn has_lent(&self) -> bool;
+
+    /// Empties the spare keycodes again.
+    fn restore(&mut self) -> Result<()>;
+
+    /// Puts back the locks that typing had to lift, at the end of an action.
+    fn relock(&mut self) -> Result<()>;
+}
+
+/// The processes behind a screen. They end when it is dropped.
+pub trait Life {
+    /// Mends what can be mended, and fails with [`Lost`](crate::ErrorKind::Lost) if the screen is
+    /// gone.
+    fn check(&mut self) -> Result<()>;
+}
+
+/// A mouse button.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    /// The primary button.
+    Left,
+    /// The wheel's button.
+    Middle,
+    /// The secondary button.
+    Right,
+}
+
+/// Half of a click or a keystroke.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stroke {
+    /// Down.
+    Press,
+    /// Up.
+    Release,
+}
+
+/// An opened screen: its backend, and the optional abilities that it has.
+#[non_exhaustive]
+pub struct Parts {
+    /// What results call it, such as `DISPLAY=:417`.
+    pub name: String,
+    /// The primitives.
+    pub backend: Box<dyn Backend>,
+    /// What tells when applications are done. Without it, frames are compared.
+    pub signals: Option<Box<dyn Signals>>,
+    /// The processes behind it. Last, so that they outlive the other parts.
+    pub life: Option<Box<dyn Life>>,
+}
+
+impl Parts {
+    /// A screen with no optional abilities.
+    pub fn new(name: impl Into<String>, backend: impl Backend + 'static) -> Self {
+        Self { name: name.into(), backend: Box::new(backend), signals: None, life: None }
+    }
+}

@@ -1,0 +1,30 @@
+//! How a desktop is set up.
+
+use std::time::Duration;
+
+use deskhand_picture::{Limits, Size};
+
+/// The settings of a desktop. Each backend reads those that concern it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Options {
+    /// The size of a virtual display.
+    pub size: Size,
+    /// How large a screenshot may be.
+    pub limits: Limits,
+    /// The longest that a screenshot waits for the screen to come to rest.
+    pub settle_timeout: Duration,
+    /// The pause after each typed character. `None` picks one by the text and the application.
+    pub typing_delay: Option<Duration>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self {
+            size: Size::new(1280, 800),
+            limits: Limits::default(),
+            settle_timeout: Duration::from_secs(2),
+            typing_delay: None,
+        }
+    }
+}

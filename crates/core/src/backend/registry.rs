@@ -1,0 +1,45 @@
+//! The backends that are linked into the program.
+
+use deskhand_protocol::Tool;
+
+use super::{Options, Parts};
+use crate::{Result, ToolError};
+
+/// A backend's entry in the registry. The program must name the backend's crate
+/// (`use my_backend as _;`), or the linker drops the entry.
+pub struct Registration {
+    /// What `--backend` calls it.
+    pub name: &'static str,
+    /// The tools beyond the 17 that it can serve.
+    pub extras: &'static [Tool],
+    /// Whether there is only one such screen, so that one desktop at most can be open.
+    pub exclusive: bool,
+    /// Opens a screen, on the thread that will use it.
+    pub open: fn(&Options) -> Result<Parts>,
+}
+
+inventory::collect!(Registration);
+
+impl Registration {
+    /// Every linked backend, by name.
+    pub fn all() -> Vec<&'static Self> {
+        let mut all: Vec<_> = inventory::iter::<Self>.into_iter().collect();
+        all.sort_by_key(|backend| backend.name);
+        all
+    }
+
+    /// The backend called `name`, in any letter case.
+    pub fn find(name: &str) -> Result<&'static Self> {
+        let (all, name) = (Self::all(), name.trim().to_ascii_lowercase());
+        all.iter().find(|backend| backend.name == name).copied().ok_or_else(|| {
+            let names: Vec<_> = all.iter().map(|backend| backend.name).collect();
+            let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+            let remedy = match name.as_str() {
+                "virtual" => "; it needs Linux and the cargo feature `virtual`",
+                "host" => "; it needs the cargo feature `host`",
+                _ => "",
+            };
+            ToolError::new(format!("this build has no backend {name:?} (it has: {names}){remedy}"))
+        })
+    }
+}

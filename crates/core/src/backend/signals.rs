@@ -1,0 +1,67 @@
+//! What a system can tell about its applications.
+
+use std::time::{Duration, Instant};
+
+use deskhand_picture::Rect;
+
+use crate::Result;
+
+/// Raw facts from which the desktop works out when applications are done.
+pub trait Signals {
+    /// Puts a fence behind all input sent so far.
+    fn raise_fence(&mut self) -> Result<()>;
+
+    /// Whether the focused application has handled everything before the fence, waiting for that
+    /// for at most `patience`.
+    fn fence_passed(&mut self, patience: Duration) -> Result<bool>;
+
+    /// What was drawn since the last call, oldest first. Only the recent past need be kept.
+    fn drawings(&mut self) -> Result<Vec<Drawing>>;
+
+    /// The threads of the applications in use that are running or waiting for a CPU or a disk.
+    fn busy_threads(&mut self) -> Result<Vec<Thread>>;
+
+    /// The window that keys would go to.
+    fn focus(&mut self) -> Result<Option<Focus>>;
+
+    /// When a window last opened.
+    fn last_opened(&mut self) -> Option<Instant>;
+}
+
+/// Something drawn on the screen.
+#[derive(Clone, Copy, Debug)]
+pub struct Drawing {
+    /// When.
+    pub at: Instant,
+    /// Where.
+    pub area: Rect,
+}
+
+/// A busy thread.
+#[derive(Clone, Copy, Debug)]
+pub struct Thread {
+    /// The system's number for it.
+    pub id: u32,
+    /// The CPU time that it has used in all.
+    pub cpu: Duration,
+}
+
+/// The window that has the keyboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Focus {
+    /// The system's number for it.
+    pub id: u64,
+    /// How it takes input.
+    pub kind: WindowKind,
+}
+
+/// How a window takes input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum WindowKind {
+    /// It acts on each key at once, as xterm does.
+    Plain,
+    /// It may run timers between keys.
+    Scripted,
+    /// A dialog, which may check its text on a timer before it takes Return.
+    Dialog,
+}

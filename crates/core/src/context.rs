@@ -1,0 +1,49 @@
+//! What accompanies one call.
+
+use std::sync::Arc;
+
+use tokio_util::sync::CancellationToken;
+
+/// The circumstances of one call: whether it is still wanted, and who hears of its progress.
+#[derive(Clone, Default)]
+pub struct Context {
+    pub(crate) cancel: CancellationToken,
+    progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
+    intent: Option<String>,
+}
+
+impl Context {
+    /// A call that stops once `cancel` is cancelled.
+    pub fn new(cancel: CancellationToken) -> Self {
+        Self { cancel, ..Self::default() }
+    }
+
+    /// Has `listener` told how many units of how many are done, during long work.
+    #[must_use]
+    pub fn with_progress(self, listener: impl Fn(usize, usize) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(listener)), ..self }
+    }
+
+    /// Attaches the model's note on why it made the call.
+    #[must_use]
+    pub fn with_intent(self, intent: Option<String>) -> Self {
+        Self { intent, ..self }
+    }
+
+    /// The model's note on why it made the call. It is untrusted.
+    pub fn intent(&self) -> Option<&str> {
+        self.intent.as_deref()
+    }
+
+    /// Cancelled when the caller gives up.
+    pub fn cancellation(&self) -> &CancellationToken {
+        &self.cancel
+    }
+
+    /// Reports that `done` of `total` units are done.
+    pub fn report(&self, done: usize, total: usize) {
+        if let Some(listener) = &self.progress {
+            listener(done, total);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! Chords, and reaching keys that the layout lacks.
+
+use std::time::{Duration, Instant};
+
+use deskhand_keys::{Chord, Key};
+use deskhand_protocol::{Hold, Press};
+
+use super::{Operator, waiting::SHORT_PATIENCE};
+use crate::{
+    Result, ToolError,
+    backend::{Focus, Stroke, WindowKind},
+};
+
+/// How long an application may stall while more keys depend on it.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// GTK's Save dialog checks a name 150 ms after its last character, and ignores Return until then.
+const DIALOG_CHECK: Duration = Duration::from_millis(220);
+/// A button pressed by key acts after 250 ms, and Save goes through that twice.
+const DIALOG_BUTTON: Duration = Duration::from_millis(560);
+
+impl Operator {
+    pub fn press(&mut self, press: &Press) -> Result<()> {
+        self.refresh_keymap()?;
+        let chords = press.keys.chords();
+        let total = chords.len() * press.repeat as usize;
+        let mut previous = None;
+        for (done, chord) in chords.iter().cycle().take(total).enumerate() {
+            let mut next = || {
+                // A different chord may be meant for what the one before opens.
+                match previous.replace(chord) {
+                    Some(previous) if previous == chord => self.keep_up()?,
+                    Some(_) => self.next_stage()?,
+                    None => {}
+                }
+                self.tap(chord.keys())
+            };
+            next().map_err(|error| error.and(format!("{done} of {total} chords were pressed")))?;
+        }
+        self.confirm_taken()
+    }
+
+    pub fn hold_key(&mut self, hold: &Hold) -> Result<()> {
+        let began = Instant::now();
+        self.holding(Some(&hold.chord), |it| it.pause(hold.duration)).map_err(|error| {
+            error.and(format!("the keys were let go after {:.1} s", began.elapsed().as_secs_f32()))
+        })?;
+        self.confirm_taken()
+    }
+
+    /// Runs `body` with the keys of `chord` down.
+    pub fn holding(
+        &mut self,
+        chord: Option<&Chord>,
+        body: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(chord) = chord {
+            self.refresh_keymap()?;
+            self.press_keys(chord.keys())?;
+        }
+        body(self)?;
+        self.release_keys()
+    }
+
+    pub fn tap(&mut self, keys: &[Key]) -> Result<()> {
+        if keys == [Key::RETURN]
+            && let Some(typed) = self.last_typed.take()
+            && self.focus()?.is_some_and(|focus| focus.kind == WindowKind::Dialog)
+        {
+            self.pause_until(typed + DIALOG_CHECK)?;
+            self.catch_up()?;
+        }
+        self.press_keys(keys)?;
+        if keys.contains(&Key::RETURN) || keys.contains(&Key::ALT) {
+            self.settler.expect_dialog_timer(DIALOG_BUTTON);
+        }
+        self.release_keys()
+    }
+
+    fn press_keys(&mut self, keys: &[Key]) -> Result<()> {
+        if self.reach(keys)? < keys.len() {
+            return Err(ToolError::new("the keyboard has too few spare keys for this chord"));
+        }
+        self.checkpoint()?;
+        keys.iter().try_for_each(|&key| {
+            self.keys_down.push(key);
+            self.parts.backend.key(key, Stroke::Press)
+        })
+    }
+
+    fn release_keys(&mut self) -> Result<()> {
+        while let Some(key) = self.keys_down.pop() {
+            self.parts.backend.key(key, Stroke::Release)?;
+        }
+        Ok(())
+    }
+
+    pub fn focus(&mut self) -> Result<Option<Focus>> {
+        match &mut self.parts.signals {
+            Some(signals) => signals.focus(),
+            None => Ok(Some(Focus { id: 0, kind: WindowKind::Scripted })),
+        }
+    }
+
+    /// Waits until the application has handled every key so far, or fails.
+    pub fn keep_up(&mut self) -> Result<()> {
+        match self.fence(PATIENCE)? {
+            true => Ok(()),
+            false => Err(ToolError::new("the focused application stopped responding")),
+        }
+    }
+
+    /// Within one action, waits for the keys so far as a following action would.
+    pub fn next_stage(&mut self) -> Result<()> {
+        self.keep_up()?;
+        self.settler.stir(Instant::now());
+        self.get_ready()?;
+        self.settler.stir(Instant::now());
+        Ok(())
+    }
+
+    pub fn refresh_keymap(&mut self) -> Result<()> {
+        self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.refresh())
+    }
+
+    /// Makes the first of `keys` pressable, and says how many of them now are.
+    pub fn reach(&mut self, keys: &[Key]) -> Result<usize> {
+        let reach =
+            |it: &mut Self| it.parts.backend.keymap().map_or(keys.len(), |map| map.reach(keys));
+        if reach(self) < keys.len() {
+            self.keep_up()?;
+            self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.lend(keys))?;
+            self.keep_up()?;
+        }
+        Ok(reach(self))
+    }
+
+    /// Gives back the spare keys, unless the application has yet to read them: then a later action
+    /// does.
+    pub fn restore_keymap(&mut self) -> Result<()> {
+        let has_lent = self.parts.backend.keymap().is_some_and(|keymap| keymap.has_lent());
+        if has_lent && self.fence(SHORT_PATIENCE)? {
+            self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.restore())?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,106 @@
+//! The built-in driver: every member, composed once from a backend's primitives.
+
+mod keyboard;
+mod looking;
+mod operator;
+mod pointer;
+mod scale;
+mod typing;
+mod waiting;
+mod worker;
+
+use std::{
+    sync::{Arc, Mutex, mpsc},
+    thread,
+};
+
+use deskhand_keys::{Chord, Key};
+use deskhand_protocol::{Action, Tool};
+use operator::Operator;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+use worker::{Job, Worker};
+
+use crate::{
+    Context, Driver, Outcome, Result, ToolError,
+    backend::{Options, Registration},
+};
+
+/// A desktop on any backend. It starts on first use and has a thread of its own, so a slow one
+/// delays no other. Closing or dropping it releases what it holds and ends its display.
+pub struct Desktop {
+    backend: &'static Registration,
+    jobs: mpsc::Sender<Job>,
+    name: Arc<Mutex<Option<String>>>,
+    closing: CancellationToken,
+    ended: CancellationToken,
+}
+
+impl Desktop {
+    /// A desktop on `backend`, not yet started.
+    pub fn new(backend: &'static Registration, options: Options) -> Self {
+        let (jobs, inbox) = mpsc::channel();
+        let name = Arc::new(Mutex::new(None));
+        let (closing, ended) = (CancellationToken::new(), CancellationToken::new());
+        let (shared_name, stop, end) = (name.clone(), closing.clone(), ended.clone().drop_guard());
+        thread::spawn(move || {
+            Worker::new(backend, options, shared_name, stop).work(&inbox);
+            drop(end);
+        });
+        Self { backend, jobs, name, closing, ended }
+    }
+
+    /// Starts it now rather than on first use, and returns its name.
+    pub async fn start(&self) -> Result<String> {
+        self.on_thread(Context::default(), |operator| Ok(operator.parts.name.clone())).await
+    }
+
+    /// What results call it, such as `DISPLAY=:417`, while it runs.
+    pub fn name(&self) -> Option<String> {
+        self.name.lock().ok()?.clone()
+    }
+
+    async fn on_thread<T: Send + 'static>(
+        &self,
+        mut cx: Context,
+        task: impl FnOnce(&mut Operator) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        // A caller that drops this future stops the action too.
+        cx.cancel = cx.cancel.child_token();
+        let _stop = cx.cancel.clone().drop_guard();
+        let (reply, result) = oneshot::channel();
+        _ = self.jobs.send(Box::new(move |worker| _ = reply.send(worker.run(cx, task))));
+        result.await.unwrap_or_else(|_| Err(ToolError::closed()))
+    }
+
+    fn stop(&self) {
+        self.closing.cancel();
+        _ = self.jobs.send(Box::new(|_| {}));
+    }
+}
+
+impl Driver for Desktop {
+    async fn execute(&self, cx: &Context, action: Action) -> Result<Outcome> {
+        self.on_thread(cx.clone(), move |operator| operator.perform(&action)).await
+    }
+
+    fn serves(&self, tool: Tool) -> bool {
+        tool.is_member() || self.backend.extras.contains(&tool)
+    }
+
+    async fn keys_pressed(&self, chord: &Chord) -> Result<Vec<Key>> {
+        let chord = chord.clone();
+        self.on_thread(Context::default(), move |it| it.parts.backend.keys_pressed(&chord)).await
+    }
+
+    async fn close(&self) {
+        self.stop();
+        self.ended.cancelled().await;
+    }
+}
+
+impl Drop for Desktop {
+    fn drop(&mut self) {
+        self.stop();
+    }
+}

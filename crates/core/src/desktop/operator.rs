@@ -1,0 +1,159 @@
+//! One opened screen, and the frame around every action on it.
+
+use std::time::Instant;
+
+use deskhand_keys::Key;
+use deskhand_picture::Encoder;
+use deskhand_protocol::Action;
+use tokio_util::sync::CancellationToken;
+
+use super::{pointer::LastClick, scale::Scale};
+use crate::{
+    Context, ErrorKind, Outcome, Result, ToolError,
+    backend::{Button, Options, Parts, Stroke},
+    settle::{Comparer, Settler},
+};
+
+pub struct Operator {
+    pub parts: Parts,
+    pub options: Options,
+    /// The running call's.
+    pub cx: Context,
+    pub closing: CancellationToken,
+    pub scale: Scale,
+    pub encoder: Encoder,
+    pub settler: Settler,
+    pub comparer: Comparer,
+    /// Keys that are down, in the order pressed.
+    pub keys_down: Vec<Key>,
+    /// The button that is down for the running action.
+    pub button_down: Option<Button>,
+    /// Whether `left_mouse_down` has left the button down.
+    pub latched: bool,
+    pub last_click: Option<LastClick>,
+    /// When the application took the last typed character.
+    pub last_typed: Option<Instant>,
+    /// When the last picture was taken.
+    pub last_look: Option<Instant>,
+    /// What the running action has to tell the model.
+    pub notes: Vec<String>,
+}
+
+/// Lets go of whatever an action holds, however the action ends.
+struct Holding<'a>(&'a mut Operator);
+
+impl Drop for Holding<'_> {
+    fn drop(&mut self) {
+        self.0.let_go();
+    }
+}
+
+impl Operator {
+    pub fn new(mut parts: Parts, options: Options, closing: CancellationToken) -> Result<Self> {
+        let screen = parts.backend.size()?;
+        let scale = Scale { screen, picture: options.limits.fit(screen) };
+        Ok(Self {
+            encoder: Encoder::new(options.limits, scale.picture),
+            settler: Settler::new(options.settle_timeout),
+            comparer: Comparer::default(),
+            cx: Context::default(),
+            keys_down: Vec::new(),
+            button_down: None,
+            latched: false,
+            last_click: None,
+            last_typed: None,
+            last_look: None,
+            notes: Vec::new(),
+            parts,
+            options,
+            closing,
+            scale,
+        })
+    }
+
+    pub fn perform(&mut self, action: &Action) -> Result<Outcome> {
+        self.notes.clear();
+        self.checkpoint()?;
+        for point in action.steps().iter().flat_map(Action::points) {
+            self.aim(point)?;
+        }
+        let result = Holding(self).0.step(action);
+        if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
+            _ = self.unlatch();
+        }
+        let mut outcome = result?;
+        outcome.notes.append(&mut self.notes);
+        Ok(outcome)
+    }
+
+    fn step(&mut self, action: &Action) -> Result<Outcome> {
+        match action {
+            Action::Screenshot => return self.screenshot(),
+            Action::Zoom(region) => return self.zoom(*region),
+            Action::CursorPosition => return self.cursor_position().map(Outcome::from),
+            Action::Wait(duration) => self.wait(*duration),
+            Action::MouseMove(to) => self.input(|it| it.mouse_move(*to)),
+            Action::Click(kind, click) => self.input(|it| it.click(*kind, click)),
+            Action::Drag(drag) => self.input(|it| it.drag(drag)),
+            Action::MouseDown => self.input(Self::mouse_down),
+            Action::MouseUp => self.input(Self::mouse_up),
+            Action::Scroll(scroll) => self.input(|it| it.scroll(scroll)),
+            Action::Type(text) => self.input(|it| it.type_text(text)),
+            Action::Key(press) => self.input(|it| it.press(press)),
+            Action::HoldKey(hold) => self.input(|it| it.hold_key(hold)),
+            extra => Err(ToolError::unsupported(extra.tool())),
+        }?;
+        Ok(Outcome::default())
+    }
+
+    /// Sends input once the previous input has had its effect, and starts following this one's.
+    pub fn input(&mut self, send: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
+        self.get_ready()?;
+        self.settler.stir(Instant::now());
+        let sent = send(self).and_then(|()| self.restore_keymap());
+        self.settler.stir(Instant::now());
+        sent
+    }
+
+    /// Fails if the running action must stop. It is called between any two primitives.
+    pub fn checkpoint(&mut self) -> Result<()> {
+        match self.cx.cancel.is_cancelled() || self.closing.is_cancelled() {
+            true => Err(ToolError::cancelled()),
+            false => Ok(()),
+        }
+    }
+
+    pub fn check_life(&mut self) -> Result<()> {
+        self.parts.life.as_mut().map_or(Ok(()), |life| life.check())
+    }
+
+    /// Tells the model `note` once, with the result.
+    pub fn note(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+    }
+
+    /// Each release is tried, whether or not the one before failed.
+    fn let_go(&mut self) {
+        let backend = &mut self.parts.backend;
+        if let Some(button) = self.button_down.take() {
+            _ = backend.button(button, Stroke::Release);
+        }
+        for key in self.keys_down.drain(..).rev() {
+            _ = backend.key(key, Stroke::Release);
+        }
+        _ = backend.keymap().map(|keymap| keymap.relock());
+    }
+}
+
+impl Drop for Operator {
+    fn drop(&mut self) {
+        _ = self.unlatch();
+        // Closing must not cut short the wait that keeps the last keys' meaning.
+        (self.cx, self.closing) = Default::default();
+        _ = self.restore_keymap();
+        _ = self.parts.backend.keymap().map(|keymap| keymap.restore());
+    }
+}

@@ -1,0 +1,100 @@
+//! A desktop's thread: it opens the screen, runs jobs on it, and replaces it when it is lost.
+
+use std::{
+    panic::{self, AssertUnwindSafe},
+    sync::{
+        Arc, Mutex,
+        mpsc::{Receiver, RecvTimeoutError},
+    },
+};
+
+use tokio_util::sync::CancellationToken;
+
+use super::Operator;
+use crate::{
+    Context, ErrorKind, Result, ToolError,
+    backend::{Options, Registration},
+    settle::SAMPLE,
+};
+
+pub type Job = Box<dyn FnOnce(&mut Worker) + Send>;
+
+pub struct Worker {
+    backend: &'static Registration,
+    options: Options,
+    name: Arc<Mutex<Option<String>>>,
+    closing: CancellationToken,
+    operator: Option<Operator>,
+}
+
+impl Worker {
+    pub fn new(
+        backend: &'static Registration,
+        options: Options,
+        name: Arc<Mutex<Option<String>>>,
+        closing: CancellationToken,
+    ) -> Self {
+        Self { backend, options, name, closing, operator: None }
+    }
+
+    /// Between jobs it follows the reaction to the last one, so that the next rarely has to wait.
+    pub fn work(mut self, inbox: &Receiver<Job>) {
+        let mut watching = false;
+        while !self.closing.is_cancelled() {
+            let next = match watching {
+                true => inbox.recv_timeout(SAMPLE),
+                false => inbox.recv().map_err(RecvTimeoutError::from),
+            };
+            watching = match next {
+                Ok(job) => {
+                    job(&mut self);
+                    self.operator.as_ref().is_some_and(|it| it.settler.is_watching())
+                }
+                // A failure here comes up again in the next job, which can report it.
+                Err(RecvTimeoutError::Timeout) => {
+                    matches!(self.operator.as_mut().map(Operator::sample), Some(Ok(None)))
+                }
+                Err(RecvTimeoutError::Disconnected) => break,
+            };
+        }
+        self.replace(None);
+    }
+
+    pub fn run<T>(
+        &mut self,
+        cx: Context,
+        task: impl FnOnce(&mut Operator) -> Result<T>,
+    ) -> Result<T> {
+        let attempt = AssertUnwindSafe(|| {
+            let operator = self.open()?;
+            operator.cx = cx;
+            let result = operator.check_life().and_then(|()| task(operator));
+            operator.cx = Context::default();
+            result
+        });
+        let result = panic::catch_unwind(attempt);
+        let result = result.unwrap_or_else(|_| Err(ToolError::unexpected("a panic")));
+        result.map_err(|error| {
+            if error.kind() != ErrorKind::Lost {
+                return error;
+            }
+            self.replace(None);
+            error.and("the next call starts a new desktop")
+        })
+    }
+
+    fn open(&mut self) -> Result<&mut Operator> {
+        if self.operator.is_none() {
+            let parts = (self.backend.open)(&self.options)?;
+            self.replace(Some(Operator::new(parts, self.options.clone(), self.closing.clone())?));
+        }
+        self.operator.as_mut().ok_or_else(ToolError::closed)
+    }
+
+    fn replace(&mut self, operator: Option<Operator>) {
+        if let Ok(mut name) = self.name.lock() {
+            *name = operator.as_ref().map(|operator| operator.parts.name.clone());
+        }
+        self.operator = operator;
+    }
+}

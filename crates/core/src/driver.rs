@@ -1,0 +1,180 @@
+//! The extension point: something that carries out actions.
+
+use std::{
+    any::TypeId,
+    marker::PhantomData,
+    pin::Pin,
+    task::{self, Poll},
+    time::Duration,
+};
+
+use deskhand_keys::{Chord, Key};
+use deskhand_picture::Image;
+use deskhand_protocol::{Action, Click, ClickKind, Drag, Hold, Point, Press, Region, Scroll, Tool};
+
+use crate::{Context, Outcome, Result, ToolError};
+
+/// What most members return: nothing, or one more line for the model.
+pub type Reply = Option<String>;
+
+/// Declares the members once: as methods, and in the test of which ones a driver has written.
+macro_rules! driver {
+    ($($(#[$doc:meta])* $tool:ident: $method:ident($($name:ident: $input:ty)?) -> $output:ty;)*) => {
+        /// Carries out actions. Write the members that you support as `async fn`s: the others are
+        /// found to be missing and are not offered to the model.
+        ///
+        /// Points are in screenshot pixels, and ranges are already checked. Scale points to your
+        /// display, and refuse one that is off it.
+        ///
+        /// ```
+        /// use deskhand_core::{Context, Driver, Reply, Result, protocol::Tool};
+        ///
+        /// struct Typewriter;
+        ///
+        /// impl Driver for Typewriter {
+        ///     async fn type_text(&self, _: &Context, text: String) -> Result<Reply> {
+        ///         Ok(Some(format!("{} keys struck.", text.chars().count())))
+        ///     }
+        /// }
+        ///
+        /// assert!(Typewriter.serves(Tool::Type) && !Typewriter.serves(Tool::Screenshot));
+        /// ```
+        #[allow(unused_variables)]
+        pub trait Driver: Sized + Send + Sync + 'static {
+            $(
+                $(#[$doc])*
+                fn $method(&self, cx: &Context $(, $name: $input)?)
+                    -> impl Future<Output = Result<$output>> + Send
+                {
+                    Missing::<$output>(Tool::$tool, PhantomData)
+                }
+            )*
+
+            /// Runs any action that has passed the gate. Write this instead of the members to
+            /// forward them all elsewhere, or to run code around [`dispatch`]. Every member then
+            /// counts as served.
+            fn execute(&self, cx: &Context, action: Action)
+                -> impl Future<Output = Result<Outcome>> + Send
+            {
+                by_member(self, cx, action)
+            }
+
+            /// Whether the model is offered `tool`. By default: whether its method is written.
+            fn serves(&self, tool: Tool) -> bool {
+                if returned_by!(execute, action) != returned::<Self, _, _>(by_member) {
+                    return tool.is_member();
+                }
+                match tool {
+                    $(Tool::$tool => {
+                        returned_by!($method $(, $name)?) != TypeId::of::<Missing<$output>>()
+                    })*
+                    _ => false,
+                }
+            }
+
+            /// Every key that an application may take `chord` to hold under the active layout.
+            /// The gate judges these.
+            fn keys_pressed(&self, chord: &Chord) -> impl Future<Output = Result<Vec<Key>>> + Send {
+                async { Ok(chord.keys().to_vec()) }
+            }
+
+            /// Frees what the driver holds. No call is in flight, and none follows.
+            fn close(&self) -> impl Future<Output = ()> + Send {
+                async {}
+            }
+        }
+    };
+}
+
+/// The type of the future behind a method, without calling it. Each default body returns a type of
+/// its own, so this tells a written method from a missing one.
+macro_rules! returned_by {
+    ($method:ident) => {
+        returned::<Self, (), _>(|driver, cx, ()| driver.$method(cx))
+    };
+    ($method:ident, $input:ident) => {
+        returned::<Self, _, _>(|driver, cx, $input| driver.$method(cx, $input))
+    };
+}
+
+fn returned<D, I, F: 'static>(_: fn(&'static D, &'static Context, I) -> F) -> TypeId {
+    TypeId::of::<F>()
+}
+
+driver! {
+    /// Captures the screen, at the same size every time and within the model's limits.
+    Screenshot: screenshot() -> Image;
+    /// Captures a region from the display's own pixels.
+    Zoom: zoom(region: Region) -> Image;
+    /// Tells where the pointer is.
+    CursorPosition: cursor_position() -> Point;
+    /// Moves the pointer.
+    MouseMove: mouse_move(to: Point) -> Reply;
+    /// Clicks the left button.
+    LeftClick: left_click(click: Click) -> Reply;
+    /// Clicks the right button.
+    RightClick: right_click(click: Click) -> Reply;
+    /// Clicks the middle button.
+    MiddleClick: middle_click(click: Click) -> Reply;
+    /// Clicks the left button twice.
+    DoubleClick: double_click(click: Click) -> Reply;
+    /// Clicks the left button three times.
+    TripleClick: triple_click(click: Click) -> Reply;
+    /// Drags with the left button.
+    LeftClickDrag: left_click_drag(drag: Drag) -> Reply;
+    /// Presses the left button and leaves it down.
+    LeftMouseDown: left_mouse_down() -> Reply;
+    /// Releases the left button.
+    LeftMouseUp: left_mouse_up() -> Reply;
+    /// Turns the wheel.
+    Scroll: scroll(scroll: Scroll) -> Reply;
+    /// Types text: the member `type`.
+    Type: type_text(text: String) -> Reply;
+    /// Presses a sequence of chords.
+    Key: key(press: Press) -> Reply;
+    /// Holds a chord down.
+    HoldKey: hold_key(hold: Hold) -> Reply;
+    /// Lets time pass.
+    Wait: wait(duration: Duration) -> Reply;
+}
+
+/// Calls the member of `driver` that `action` is for: what [`Driver::execute`] does by default.
+pub async fn dispatch(driver: &impl Driver, cx: &Context, action: Action) -> Result<Outcome> {
+    let reply = match action {
+        Action::Screenshot => return Ok(driver.screenshot(cx).await?.into()),
+        Action::Zoom(region) => return Ok(driver.zoom(cx, region).await?.into()),
+        Action::CursorPosition => return Ok(driver.cursor_position(cx).await?.into()),
+        Action::MouseMove(to) => driver.mouse_move(cx, to).await,
+        Action::Click(ClickKind::Left, click) => driver.left_click(cx, click).await,
+        Action::Click(ClickKind::Right, click) => driver.right_click(cx, click).await,
+        Action::Click(ClickKind::Middle, click) => driver.middle_click(cx, click).await,
+        Action::Click(ClickKind::Double, click) => driver.double_click(cx, click).await,
+        Action::Click(ClickKind::Triple, click) => driver.triple_click(cx, click).await,
+        Action::Drag(drag) => driver.left_click_drag(cx, drag).await,
+        Action::MouseDown => driver.left_mouse_down(cx).await,
+        Action::MouseUp => driver.left_mouse_up(cx).await,
+        Action::Scroll(scroll) => driver.scroll(cx, scroll).await,
+        Action::Type(text) => driver.type_text(cx, text).await,
+        Action::Key(press) => driver.key(cx, press).await,
+        Action::HoldKey(hold) => driver.hold_key(cx, hold).await,
+        Action::Wait(duration) => driver.wait(cx, duration).await,
+        extra => Err(ToolError::unsupported(extra.tool())),
+    };
+    reply.map(Outcome::from)
+}
+
+/// The future of a member that is not written.
+struct Missing<T>(Tool, PhantomData<fn() -> T>);
+
+impl<T> Future for Missing<T> {
+    type Output = Result<T>;
+
+    fn poll(self: Pin<&mut Self>, _: &mut task::Context<'_>) -> Poll<Result<T>> {
+        Poll::Ready(Err(ToolError::unsupported(self.0)))
+    }
+}
+
+/// The body of an `execute` that is not written. One that only returns [`dispatch`] is written.
+async fn by_member(driver: &impl Driver, cx: &Context, action: Action) -> Result<Outcome> {
+    dispatch(driver, cx, action).await
+}

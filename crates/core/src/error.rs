@@ -1,0 +1,101 @@
+//! The error that a model reads.
+
+use std::{error::Error, io};
+
+/// A result whose failure goes to the model.
+pub type Result<T, E = ToolError> = std::result::Result<T, E>;
+
+/// Why a call failed, worded for the model: it says what to do next, and holds no screen content,
+/// typed text or secret.
+#[derive(Debug, thiserror::Error)]
+#[error("{message}")]
+pub struct ToolError {
+    kind: ErrorKind,
+    message: String,
+    source: Option<Box<dyn Error + Send + Sync>>,
+}
+
+/// The kinds of [`ToolError`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The arguments are not valid. Nothing was done.
+    Invalid,
+    /// The tool is switched off.
+    Disabled,
+    /// The driver or backend does not have the tool.
+    Unsupported,
+    /// The approver said no.
+    Declined,
+    /// The call needs approval, and no answer could be had.
+    Unconfirmed,
+    /// The caller gave up.
+    Cancelled,
+    /// The session is closed.
+    Closed,
+    /// The desktop has ended; the next call gets a new one.
+    Lost,
+    /// The action could not be carried out.
+    Failed,
+    /// Something that nobody worded for the model. The cause is the error's `source`.
+    Unexpected,
+}
+
+impl ToolError {
+    /// A failure that the model reads as `message`.
+    pub fn new(message: impl Into<String>) -> Self {
+        Self::of(ErrorKind::Failed, message)
+    }
+
+    /// A failure of a given kind.
+    pub fn of(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), source: None }
+    }
+
+    /// Wraps any error. The model reads a fixed phrase, since `cause` may hold anything.
+    pub fn unexpected(cause: impl Into<Box<dyn Error + Send + Sync>>) -> Self {
+        let message = "the action failed unexpectedly; take a screenshot to see how far it got";
+        Self { source: Some(cause.into()), ..Self::of(ErrorKind::Unexpected, message) }
+    }
+
+    /// Which kind it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// Adds a clause, such as how far the action got.
+    #[must_use]
+    pub fn and(self, clause: impl AsRef<str>) -> Self {
+        Self { message: format!("{}; {}", self.message, clause.as_ref()), ..self }
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::of(ErrorKind::Cancelled, "the call was cancelled")
+    }
+
+    pub(crate) fn closed() -> Self {
+        Self::of(ErrorKind::Closed, "the desktop is closed")
+    }
+
+    pub(crate) fn unsupported(what: impl std::fmt::Display) -> Self {
+        Self::of(ErrorKind::Unsupported, format!("{what} is not available on this desktop"))
+    }
+}
+
+impl From<io::Error> for ToolError {
+    fn from(error: io::Error) -> Self {
+        Self::unexpected(error)
+    }
+}
+
+impl From<deskhand_picture::Error> for ToolError {
+    fn from(error: deskhand_picture::Error) -> Self {
+        Self::unexpected(error)
+    }
+}
+
+impl From<deskhand_protocol::Invalid> for ToolError {
+    fn from(error: deskhand_protocol::Invalid) -> Self {
+        Self::of(ErrorKind::Invalid, error.to_string())
+    }
+}

@@ -1,0 +1,155 @@
+//! Which calls may run, and which need a yes first.
+
+use std::{collections::BTreeSet, fmt, str::FromStr};
+
+use deskhand_keys::Dangers;
+use deskhand_protocol::{Action, Tool, WindowChange};
+
+use crate::{BoxFuture, Driver, ErrorKind, Result, ToolError};
+
+/// Which calls need approval. Each level includes the one before.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Confirm {
+    /// None.
+    Never,
+    /// Chords that close, quit, delete, lock or run something.
+    #[default]
+    Dangerous,
+    /// Whatever presses a key, held keys included.
+    Keyboard,
+    /// Every call.
+    All,
+}
+
+impl FromStr for Confirm {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.trim().to_ascii_lowercase().as_str() {
+            "never" => Ok(Self::Never),
+            "dangerous" => Ok(Self::Dangerous),
+            "keyboard" => Ok(Self::Keyboard),
+            "all" => Ok(Self::All),
+            _ => Err("it must be dangerous, keyboard, all or never"),
+        }
+    }
+}
+
+/// The rules that every call passes before any part of it acts.
+#[derive(Clone, Debug, Default)]
+pub struct Gate {
+    /// Which calls need approval.
+    pub confirm: Confirm,
+    /// Tools that are neither offered nor run.
+    pub disabled: BTreeSet<Tool>,
+    /// The chords that count as dangerous.
+    pub dangers: Dangers,
+}
+
+/// A call that waits for approval. Its `Display` is the prompt: exactly what will run.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Question {
+    /// What will run on a yes.
+    pub action: Action,
+    /// Why it is dangerous, a sentence each; empty if it is not.
+    pub dangers: Vec<String>,
+}
+
+impl fmt::Display for Question {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Allow this on the desktop?\n{}", self.action)?;
+        self.dangers.iter().try_for_each(|danger| write!(f, "\n{danger}"))
+    }
+}
+
+/// Someone who can be asked.
+pub trait Approver: Send + Sync {
+    /// Only `Ok(true)` approves. An error refuses, and the model reads it.
+    fn approve<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Result<bool>>;
+}
+
+impl Gate {
+    /// Whether `tool` is both switched on and served by `driver`.
+    pub fn offers(&self, driver: &impl Driver, tool: Tool) -> bool {
+        !self.disabled.contains(&tool) && driver.serves(tool)
+    }
+
+    /// Refuses `action`, or says what must be asked before it runs.
+    pub(crate) async fn judge(
+        &self,
+        driver: &impl Driver,
+        action: &Action,
+    ) -> Result<Option<Question>> {
+        for part in [action].into_iter().chain(action.steps()) {
+            self.check_enabled(driver, part)?;
+        }
+        if self.confirm == Confirm::Never {
+            return Ok(None);
+        }
+        let dangers = self.dangers_in(driver, action).await?;
+        // A program's arguments can do whatever typing into a terminal can.
+        let launches = action.steps().iter().any(|step| matches!(step, Action::Launch(Some(_))));
+        let asked_from = match () {
+            () if !dangers.is_empty() => Confirm::Dangerous,
+            () if action.uses_keyboard() || launches => Confirm::Keyboard,
+            () => Confirm::All,
+        };
+        Ok((self.confirm >= asked_from).then(|| Question { action: action.clone(), dangers }))
+    }
+
+    fn check_enabled(&self, driver: &impl Driver, action: &Action) -> Result<()> {
+        let tool = action.tool();
+        let disabled = |what| Err(ToolError::of(ErrorKind::Disabled, what));
+        let holds_more_than_modifiers =
+            action.held().is_some_and(|held| held.keys().iter().any(|key| !key.is_modifier()));
+        if !driver.serves(tool) {
+            Err(ToolError::unsupported(tool))
+        } else if self.disabled.contains(&tool) {
+            disabled(format!("{tool} is disabled here; use another tool"))
+        } else if holds_more_than_modifiers && self.disabled.contains(&Tool::Key) {
+            disabled(format!("key is disabled here, so {tool} can hold only modifier keys"))
+        } else {
+            Ok(())
+        }
+    }
+
+    async fn dangers_in(&self, driver: &impl Driver, action: &Action) -> Result<Vec<String>> {
+        let mut found = BTreeSet::new();
+        for step in action.steps() {
+            if matches!(step, Action::Windows(Some((WindowChange::Close, _)))) {
+                found.insert("Closing a window can lose unsaved work.".into());
+            }
+            for chord in step.chords() {
+                let keys = driver.keys_pressed(chord).await?;
+                let danger = self.dangers.find(&keys);
+                found.extend(danger.map(|it| format!("{} {}.", it.chord(), it.reason())));
+            }
+        }
+        Ok(found.into_iter().collect())
+    }
+}
+
+impl Question {
+    /// Asks `approver`, and turns anything but a yes into the refusal that the model reads.
+    pub(crate) async fn put_to(&self, approver: Option<&dyn Approver>) -> Result<()> {
+        let Some(approver) = approver else { return Err(self.unanswerable()) };
+        match approver.approve(self).await? {
+            true => Ok(()),
+            false => Err(ToolError::of(
+                ErrorKind::Declined,
+                "the user declined this call, and nothing was done; do not retry it another way",
+            )),
+        }
+    }
+
+    fn unanswerable(&self) -> ToolError {
+        let why: String = self.dangers.iter().map(|danger| format!(" {danger}")).collect();
+        let message = format!(
+            "this call needs the user's approval, and this client cannot ask for it, so nothing \
+             was done.{why} The user can answer in the live view (--view), use a client that \
+             supports elicitation, or start Deskhand with --confirm never"
+        );
+        ToolError::of(ErrorKind::Unconfirmed, message)
+    }
+}

@@ -1,0 +1,92 @@
+//! Lines on standard input and output, for the doors that speak JSON Lines.
+//!
+//! Each side has a plain thread, which works for pipes, sockets, files and terminals alike, and
+//! never holds up the program's exit.
+
+use std::{
+    io::{self, BufRead, Read, Write},
+    thread,
+};
+
+use deskhand_protocol::limits;
+use tokio::sync::{mpsc, oneshot};
+
+/// Lines that may wait to be written.
+const BACKLOG: usize = 1024;
+
+/// A line past [`limits::MESSAGE`]. It is skipped, not stored.
+#[derive(Debug, thiserror::Error)]
+#[error("a message may be at most {} MiB", limits::MESSAGE >> 20)]
+pub struct TooLong;
+
+/// The lines of standard input that are not blank, until it ends.
+pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLong>> {
+    let (sender, lines) = mpsc::channel(1);
+    thread::spawn(move || -> io::Result<()> {
+        let mut input = io::stdin().lock();
+        loop {
+            let mut line = Vec::new();
+            let length =
+                input.by_ref().take(limits::MESSAGE as u64).read_until(b'\n', &mut line)?;
+            let too_long = length == limits::MESSAGE && !line.ends_with(b"\n");
+            if length > 0 && !too_long && line.trim_ascii().is_empty() {
+                continue;
+            }
+            let item = if too_long { Err(TooLong) } else { Ok(line) };
+            if length == 0 || sender.blocking_send(item).is_err() {
+                return Ok(());
+            }
+            if too_long {
+                input.skip_until(b'\n')?;
+            }
+        }
+    });
+    lines
+}
+
+enum Job {
+    Write(Vec<u8>),
+    Tell(oneshot::Sender<()>),
+}
+
+/// Writes whole lines to standard output, in order.
+#[derive(Clone)]
+pub struct Writer(mpsc::Sender<Job>);
+
+impl Writer {
+    /// Takes over standard output.
+    pub fn start() -> Self {
+        let (sender, mut jobs) = mpsc::channel(BACKLOG);
+        // A pipe that holds a whole screenshot saves a wait for the reader every 64 KB.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
+        thread::spawn(move || -> io::Result<()> {
+            while let Some(job) = jobs.blocking_recv() {
+                match job {
+                    Job::Write(line) => io::stdout().write_all(&line)?,
+                    Job::Tell(done) => _ = done.send(()),
+                }
+            }
+            Ok(())
+        });
+        Self(sender)
+    }
+
+    /// Queues `line` and a newline. It fails once the reader has gone.
+    pub async fn write(&self, mut line: Vec<u8>) -> io::Result<()> {
+        line.push(b'\n');
+        self.0.send(Job::Write(line)).await.map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+
+    /// Waits while the backlog is full; false once the reader has gone.
+    pub async fn has_room(&self) -> bool {
+        self.0.reserve().await.is_ok()
+    }
+
+    /// Waits until all that is queued has been written.
+    pub async fn flush(&self) {
+        let (done, written) = oneshot::channel();
+        _ = self.0.send(Job::Tell(done)).await;
+        _ = written.await;
+    }
+}

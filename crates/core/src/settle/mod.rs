@@ -1,0 +1,228 @@
+//! Telling when the applications have finished with the input that they were sent.
+//!
+//! The screen is settled once the application has passed a fence, no thread works, and nothing has
+//! been drawn for a short while. Drawing and work that were already going do not count.
+
+mod ambient;
+mod compare;
+mod workload;
+
+use std::time::{Duration, Instant};
+
+use ambient::Ambient;
+pub use compare::Comparer;
+use workload::Workload;
+
+use crate::{
+    Result,
+    backend::{Drawing, Signals, WindowKind},
+};
+
+/// How often the signals are read while input is unsettled.
+pub const SAMPLE: Duration = Duration::from_millis(3);
+/// The silence that ends a reaction: two frames at 60 Hz.
+const QUIET: Duration = Duration::from_millis(35);
+/// Beside an animation short work goes unseen, so the first drawing is given longer.
+const RESTLESS_LEAD: Duration = Duration::from_millis(70);
+/// Without signals, work is never seen: the first drawing is given this long.
+const BLIND_LEAD: Duration = Duration::from_millis(300);
+/// Without signals, the silence must also span several captures.
+const BLIND_QUIET: Duration = Duration::from_millis(100);
+
+/// Where the facts come from.
+pub enum Source<'a> {
+    Signals(&'a mut dyn Signals),
+    /// The differences between two captures.
+    Frames(Vec<Drawing>),
+}
+
+/// How the screen was found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Rest {
+    Settled,
+    /// The wait ran out while the application drew or worked.
+    Changing,
+    /// The wait ran out before the application took the input.
+    Unresponsive,
+}
+
+/// The applications' reaction to the latest input.
+struct Reaction {
+    began: Instant,
+    fence: Fence,
+    /// The latest input or work.
+    worked: Instant,
+    drew: Option<Instant>,
+    /// Whether the previous sample found no busy thread.
+    was_idle: bool,
+    rest: Option<Rest>,
+}
+
+#[derive(PartialEq)]
+enum Fence {
+    Wanted,
+    Raised,
+    Passed,
+}
+
+pub struct Settler {
+    timeout: Duration,
+    reaction: Option<Reaction>,
+    ambient: Ambient,
+    workload: Workload,
+    /// Until when a dialog that is still open may be about to act on a button.
+    dialog_timer: Option<Instant>,
+}
+
+impl Settler {
+    pub fn new(timeout: Duration) -> Self {
+        Self {
+            timeout,
+            reaction: None,
+            ambient: Ambient::default(),
+            workload: Workload::default(),
+            dialog_timer: None,
+        }
+    }
+
+    /// Whether a reaction is still being followed.
+    pub fn is_watching(&self) -> bool {
+        self.reaction.as_ref().is_some_and(|reaction| reaction.rest.is_none())
+    }
+
+    /// Learns what is already going on. Call it until it is true, just before sending input.
+    pub fn survey(&mut self, source: Source<'_>) -> Result<bool> {
+        let Source::Signals(signals) = source else {
+            self.ambient.assume_still_going(Instant::now());
+            return Ok(true);
+        };
+        self.absorb(signals.drawings()?);
+        self.ambient.forget_stopped(Instant::now());
+        Ok(self.workload.survey(Instant::now(), &signals.busy_threads()?))
+    }
+
+    /// Notes that input was sent, or that a window opened, at `began`.
+    pub fn stir(&mut self, began: Instant) {
+        self.reaction = Some(Reaction {
+            began,
+            fence: Fence::Wanted,
+            worked: began,
+            drew: None,
+            was_idle: false,
+            rest: None,
+        });
+    }
+
+    /// Notes input that may have pressed a dialog's button. GTK acts on one from a timer, neither
+    /// drawing nor working meanwhile, and other input in that time cancels it.
+    pub fn expect_dialog_timer(&mut self, delay: Duration) {
+        self.dialog_timer = Some(Instant::now() + delay);
+    }
+
+    /// Follows a reaction again that had come to rest, in case it has a late part.
+    pub fn reopen(&mut self) {
+        if let Some(reaction) = &mut self.reaction {
+            reaction.rest = None;
+        }
+    }
+
+    /// Ends the reaction: a picture shows it.
+    pub fn forget(&mut self) {
+        self.reaction = None;
+    }
+
+    /// Whether there is a reaction that no picture has shown.
+    pub fn is_unseen(&self) -> bool {
+        self.reaction.is_some()
+    }
+
+    /// Takes one sample; `None` means that another is needed.
+    pub fn sample(&mut self, source: Source<'_>) -> Result<Option<Rest>> {
+        let Some(reaction) = &mut self.reaction else { return Ok(Some(Rest::Settled)) };
+        if reaction.rest.is_some() {
+            return Ok(reaction.rest);
+        }
+        let (lead, quiet, idle, drawings) = match source {
+            Source::Frames(drawings) => {
+                reaction.fence = Fence::Passed;
+                (BLIND_LEAD, BLIND_QUIET, true, drawings)
+            }
+            Source::Signals(signals) => {
+                reaction.follow_fence(signals)?;
+                let restless = self.ambient.is_going(Instant::now());
+                let load = self.workload.sample(Instant::now(), &signals.busy_threads()?, restless);
+                self.dialog_timer.take_if(|end| *end < Instant::now());
+                if self.dialog_timer.is_some()
+                    && signals.focus()?.is_none_or(|it| it.kind != WindowKind::Dialog)
+                {
+                    self.dialog_timer = None;
+                }
+                if load.working || self.dialog_timer.is_some() {
+                    reaction.worked = Instant::now();
+                }
+                (
+                    if restless { RESTLESS_LEAD } else { QUIET },
+                    QUIET,
+                    load.idle,
+                    signals.drawings()?,
+                )
+            }
+        };
+        self.absorb(drawings);
+        Ok(self.conclude(lead, quiet, idle))
+    }
+
+    fn absorb(&mut self, drawings: Vec<Drawing>) {
+        let expected = self.is_watching();
+        for drawing in drawings {
+            if !self.ambient.explains(drawing, expected)
+                && let Some(reaction) = &mut self.reaction
+                && drawing.at > reaction.began
+            {
+                reaction.drew = Some(drawing.at);
+            }
+        }
+    }
+
+    fn conclude(&mut self, lead: Duration, quiet: Duration, idle: bool) -> Option<Rest> {
+        let (reaction, now) = (self.reaction.as_mut()?, Instant::now());
+        let quiet_at = match reaction.drew {
+            Some(drew) if drew > reaction.worked => drew + quiet,
+            _ => reaction.worked + lead,
+        };
+        // A scan of the threads takes time, and work can slip past one as it changes hands.
+        let stays_idle = std::mem::replace(&mut reaction.was_idle, idle) && idle;
+        if reaction.fence == Fence::Passed && stays_idle && now >= quiet_at {
+            reaction.rest = Some(Rest::Settled);
+        } else if now >= reaction.began + self.timeout {
+            self.ambient.adopt_ongoing();
+            reaction.rest = Some(match reaction.fence {
+                Fence::Passed if now >= quiet_at => Rest::Settled,
+                Fence::Passed => Rest::Changing,
+                _ => Rest::Unresponsive,
+            });
+        }
+        reaction.rest
+    }
+
+    /// Whether no thread is busy but those that already were.
+    pub fn is_idle(&mut self, signals: &mut dyn Signals) -> Result<bool> {
+        Ok(self.workload.sample(Instant::now(), &signals.busy_threads()?, true).idle)
+    }
+}
+
+impl Reaction {
+    fn follow_fence(&mut self, signals: &mut dyn Signals) -> Result<()> {
+        if self.fence == Fence::Wanted {
+            signals.raise_fence()?;
+            self.fence = Fence::Raised;
+        }
+        if self.fence == Fence::Raised {
+            match signals.fence_passed(Duration::from_millis(1))? {
+                true => self.fence = Fence::Passed,
+                false => self.worked = Instant::now(),
+            }
+        }
+        Ok(())
+    }
+}
