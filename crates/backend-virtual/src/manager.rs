@@ -1,0 +1,48 @@
+//! The window manager.
+
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
+
+use deskhand_core::{Result, ToolError};
+use deskhand_x11::{Address, Link};
+
+use crate::process::{self, Process};
+
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub struct Manager {
+    address: Address,
+    process: Process,
+}
+
+impl Manager {
+    pub fn start(address: &Address) -> Result<Self> {
+        let mut command = process::command("openbox");
+        command.args(["--sm-disable", "--config-file", "/dev/stdin"]);
+        command.stdin(process::memory_file(include_bytes!("openbox.xml"))?);
+        // Without a compose table, a keymap change costs openbox a tenth of the time. Without a
+        // home, it reads none of the user's files and writes no log.
+        command.env("DISPLAY", &address.display).env("XCOMPOSEFILE", "/dev/null");
+        command.env("HOME", "/dev/null").env("LANG", "C.UTF-8");
+        let mut process = Process::spawn(command, "openbox")?;
+
+        let (link, started) = (Link::connect(address)?, Instant::now());
+        while !link.window_manager_answers()? {
+            if process.has_ended() || started.elapsed() > START_TIMEOUT {
+                return Err(ToolError::new("the window manager, openbox, does not start"));
+            }
+            thread::sleep(Duration::from_millis(1));
+        }
+        Ok(Self { address: address.clone(), process })
+    }
+
+    /// Starts it again if it has died. The windows are still there, and it adopts them.
+    pub fn revive(&mut self) -> Result<()> {
+        if self.process.has_ended() {
+            *self = Self::start(&self.address)?;
+        }
+        Ok(())
+    }
+}

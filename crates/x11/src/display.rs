@@ -1,0 +1,126 @@
+//! The display as a [`Backend`].
+
+use std::rc::Rc;
+
+use deskhand_core::{
+    Result, ToolError,
+    backend::{Backend, Button, Keymap, Stroke},
+    keys::{Chord, Key},
+    picture::{DisplayPoint, Frame, Size},
+    protocol::Direction,
+};
+use x11rb::{
+    CURRENT_TIME,
+    protocol::{
+        xproto::{
+            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, MOTION_NOTIFY_EVENT,
+        },
+        xtest::ConnectionExt as _,
+    },
+};
+
+use crate::{
+    Address, Link,
+    capture::{self, Capture},
+    keyboard::Keyboard,
+};
+
+/// The screen, pointer and keyboard of an X display.
+pub struct Display {
+    link: Rc<Link>,
+    capture: Capture,
+    keyboard: Keyboard,
+}
+
+impl Display {
+    /// Connects to the display at `address`.
+    pub fn open(address: &Address) -> crate::Result<Self> {
+        let link = Rc::new(Link::connect(address)?);
+        Ok(Self { capture: Capture::new(&link)?, keyboard: Keyboard::new(link.clone())?, link })
+    }
+
+    fn root_size(&self) -> crate::Result<Size> {
+        Ok(capture::size_of(&self.link.x.get_geometry(self.link.root)?.reply()?))
+    }
+}
+
+impl Link {
+    /// Queues one input event: a key, a button, or a move to `at`.
+    pub(crate) fn fake(&self, kind: u8, detail: u8, at: Option<DisplayPoint>) -> crate::Result<()> {
+        let (x, y) = at.map_or((0, 0), |at| (at.x as i16, at.y as i16));
+        self.x.xtest_fake_input(kind, detail, CURRENT_TIME, self.root, x, y, 0)?;
+        Ok(())
+    }
+}
+
+impl Backend for Display {
+    fn size(&mut self) -> Result<Size> {
+        Ok(self.root_size()?)
+    }
+
+    fn capture(&mut self) -> Result<Frame<'_>> {
+        Ok(self.capture.frame(&self.link)?)
+    }
+
+    fn pointer(&mut self) -> Result<DisplayPoint> {
+        Ok(capture::pointer_position(&self.link)?)
+    }
+
+    fn move_pointer(&mut self, to: DisplayPoint) -> Result<()> {
+        self.link.fake(MOTION_NOTIFY_EVENT, 0, Some(to))?;
+        match self.pointer()? == to {
+            true => Ok(()),
+            false => Err(ToolError::new(
+                "the pointer did not arrive: an application has confined or frozen it",
+            )),
+        }
+    }
+
+    fn button(&mut self, button: Button, stroke: Stroke) -> Result<()> {
+        let kind = if stroke == Stroke::Press { BUTTON_PRESS_EVENT } else { BUTTON_RELEASE_EVENT };
+        let number = match button {
+            Button::Left => 1,
+            Button::Middle => 2,
+            Button::Right => 3,
+        };
+        self.link.fake(kind, number, None)?;
+        Ok(self.link.sync()?)
+    }
+
+    fn wheel(&mut self, direction: Direction) -> Result<()> {
+        let number = match direction {
+            Direction::Up => 4,
+            Direction::Down => 5,
+            Direction::Left => 6,
+            Direction::Right => 7,
+        };
+        self.link.fake(BUTTON_PRESS_EVENT, number, None)?;
+        self.link.fake(BUTTON_RELEASE_EVENT, number, None)?;
+        Ok(self.link.sync()?)
+    }
+
+    fn key(&mut self, key: Key, stroke: Stroke) -> Result<()> {
+        match stroke {
+            Stroke::Press => self.keyboard.press(key)?,
+            Stroke::Release => self.keyboard.release(key)?,
+        }
+        Ok(self.link.sync()?)
+    }
+
+    fn type_text(&mut self, text: &[char]) -> Result<()> {
+        for key in text.iter().map(|&c| Key::from_char(c)) {
+            self.keyboard.press(key)?;
+            self.keyboard.release(key)?;
+        }
+        Ok(self.link.sync()?)
+    }
+
+    fn keys_pressed(&mut self, chord: &Chord) -> Result<Vec<Key>> {
+        self.keyboard.refresh()?;
+        Ok(chord.keys().iter().flat_map(|&key| self.keyboard.meanings(key)).collect())
+    }
+
+    fn keymap(&mut self) -> Option<&mut dyn Keymap> {
+        Some(&mut self.keyboard)
+    }
+}

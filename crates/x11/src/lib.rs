@@ -1,0 +1,18 @@
+//! One X11 display, driven in process: XTEST for input, MIT-SHM and DAMAGE for pixels, XKB for the
+//! keymap. Both Linux backends are built on it.
+
+#![cfg(target_os = "linux")]
+
+mod capture;
+mod display;
+mod error;
+mod keyboard;
+mod link;
+mod shared_memory;
+mod signals;
+mod stream;
+
+pub use display::Display;
+pub use error::{Error, Result};
+pub use link::{Address, Link};
+pub use signals::{Applications, Scope};

@@ -1,0 +1,99 @@
+//! A short log of what was drawn and when. Its thread sleeps while the screen is still.
+
+use std::{
+    collections::VecDeque,
+    net::Shutdown,
+    os::{fd::AsFd, unix::net::UnixStream},
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread,
+    time::{Duration, Instant},
+};
+
+use deskhand_core::backend::Drawing;
+use x11rb::protocol::{
+    Event,
+    damage::Damage,
+    xproto::{ChangeWindowAttributesAux, ConnectionExt as _, EventMask},
+};
+
+use crate::{Address, Error, Link, Result};
+
+/// Enough to recognise an animation.
+const KEEP: Duration = Duration::from_secs(1);
+const MAX_DRAWINGS: usize = 4096;
+/// Drawing within this time is logged as one frame, which bounds the cost of a flood.
+const THROTTLE: Duration = Duration::from_millis(4);
+
+struct Log {
+    damage: Damage,
+    drawings: VecDeque<Drawing>,
+    last_opened: Option<Instant>,
+}
+
+pub struct Recorder {
+    log: Arc<Mutex<Log>>,
+    /// The thread's socket, to end it with.
+    socket: UnixStream,
+}
+
+impl Recorder {
+    pub fn start(address: &Address) -> Result<Self> {
+        let link = Link::connect(address)?;
+        let events = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
+        link.x.change_window_attributes(link.root, &events)?;
+        let log =
+            Log { damage: link.track_damage()?, drawings: VecDeque::new(), last_opened: None };
+        let socket = link.x.stream().as_fd().try_clone_to_owned()?.into();
+        let recorder = Self { log: Arc::new(Mutex::new(log)), socket };
+        let log = recorder.log.clone();
+        thread::Builder::new()
+            .name("drawings".into())
+            .spawn(move || while let Ok(()) | Err(Error::Stalled) = record_next(&link, &log) {})?;
+        Ok(recorder)
+    }
+
+    /// Everything up to this moment, even if the thread has not had a CPU of late.
+    pub fn take(&self, link: &Link) -> Result<Vec<Drawing>> {
+        let mut log = lock(&self.log);
+        log.collect(link)?;
+        Ok(log.drawings.drain(..).collect())
+    }
+
+    pub fn last_opened(&self) -> Option<Instant> {
+        lock(&self.log).last_opened
+    }
+}
+
+impl Drop for Recorder {
+    fn drop(&mut self) {
+        _ = self.socket.shutdown(Shutdown::Both);
+    }
+}
+
+impl Log {
+    fn collect(&mut self, link: &Link) -> Result<()> {
+        let (areas, at) = (link.take_damage(self.damage)?, Instant::now());
+        self.drawings.extend(areas.into_iter().map(|area| Drawing { at, area }));
+        let expired = self.drawings.partition_point(|drawing| drawing.at + KEEP < at);
+        self.drawings.drain(..expired.max(self.drawings.len().saturating_sub(MAX_DRAWINGS)));
+        Ok(())
+    }
+}
+
+fn record_next(link: &Link, log: &Mutex<Log>) -> Result<()> {
+    match link.next_event(None)? {
+        Some(Event::DamageNotify(_)) => {
+            lock(log).collect(link)?;
+            thread::sleep(THROTTLE);
+        }
+        Some(Event::MapNotify(map)) if !map.override_redirect => {
+            lock(log).last_opened = Some(Instant::now());
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn lock(log: &Mutex<Log>) -> MutexGuard<'_, Log> {
+    log.lock().unwrap_or_else(PoisonError::into_inner)
+}

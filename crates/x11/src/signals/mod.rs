@@ -1,0 +1,86 @@
+//! What X and procfs tell about the applications on a display.
+
+mod drawings;
+mod fence;
+mod focus;
+mod procfs;
+
+use std::time::{Duration, Instant};
+
+use deskhand_core::{
+    Result,
+    backend::{Drawing, Focus, Signals, Thread, WindowKind},
+};
+use drawings::Recorder;
+use fence::Fence;
+use procfs::Family;
+use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
+
+use crate::{Address, Link};
+
+/// Whose threads count as work on the input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scope {
+    /// Every client's: the display is the agent's alone.
+    AllClients,
+    /// Only the focused application's.
+    Focused,
+}
+
+/// The applications on a display, whoever started them.
+pub struct Applications {
+    link: Link,
+    scope: Scope,
+    recorder: Recorder,
+    fence: Fence,
+    family: Family,
+}
+
+impl Applications {
+    /// Starts watching the display at `address`.
+    pub fn watch(address: &Address, scope: Scope) -> crate::Result<Self> {
+        let (link, recorder) = (Link::connect(address)?, Recorder::start(address)?);
+        Ok(Self { link, scope, recorder, fence: Fence::default(), family: Family::default() })
+    }
+
+    fn processes(&self) -> crate::Result<Vec<u32>> {
+        self.link.processes(match self.scope {
+            Scope::AllClients => NONE,
+            Scope::Focused => self.link.x.get_input_focus()?.reply()?.focus.max(1),
+        })
+    }
+}
+
+impl Signals for Applications {
+    fn raise_fence(&mut self) -> Result<()> {
+        self.fence.raise();
+        Ok(())
+    }
+
+    fn fence_passed(&mut self, patience: Duration) -> Result<bool> {
+        Ok(self.fence.passed(&self.link, patience)?)
+    }
+
+    fn drawings(&mut self) -> Result<Vec<Drawing>> {
+        Ok(self.recorder.take(&self.link)?)
+    }
+
+    fn busy_threads(&mut self) -> Result<Vec<Thread>> {
+        let processes = self.processes()?;
+        Ok(self.family.busy_threads(processes))
+    }
+
+    fn focus(&mut self) -> Result<Option<Focus>> {
+        let Some(target) = self.link.focused()? else { return Ok(None) };
+        let kind = match () {
+            () if self.link.is_dialog(target.window)? => WindowKind::Dialog,
+            () if self.fence.gets_answers(&target) => WindowKind::Scripted,
+            () => WindowKind::Plain,
+        };
+        Ok(Some(Focus { id: target.window.into(), kind }))
+    }
+
+    fn last_opened(&mut self) -> Option<Instant> {
+        self.recorder.last_opened()
+    }
+}

@@ -1,0 +1,105 @@
+//! Threads, as `/proc` shows them. A file that cannot be read belongs to a thread that has ended.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    str::FromStr,
+    time::Duration,
+};
+
+use deskhand_core::backend::Thread;
+
+#[derive(Clone, Copy)]
+struct Task {
+    process: u32,
+    id: u32,
+}
+
+impl Task {
+    fn all_of(process: u32) -> impl Iterator<Item = Self> {
+        let entries = fs::read_dir(format!("/proc/{process}/task")).into_iter().flatten().flatten();
+        entries.filter_map(move |it| {
+            Some(Self { process, id: it.file_name().to_str()?.parse().ok()? })
+        })
+    }
+
+    fn path(self, file: &str) -> String {
+        format!("/proc/{}/task/{}/{file}", self.process, self.id)
+    }
+
+    /// The state letter. It follows the name, which may itself hold a parenthesis.
+    fn state(self) -> Option<u8> {
+        let mut start = [0; 48];
+        let length = File::open(self.path("stat")).ok()?.read(&mut start).ok()?;
+        start[..length].rsplit(|&byte| byte == b')').next()?.get(1).copied()
+    }
+
+    fn cpu(self) -> Duration {
+        Duration::from_nanos(self.numbers("schedstat").first().copied().unwrap_or(0))
+    }
+
+    fn numbers<T: FromStr>(self, file: &str) -> Vec<T> {
+        let text = fs::read_to_string(self.path(file)).unwrap_or_default();
+        text.split_whitespace().filter_map(|word| word.parse().ok()).collect()
+    }
+}
+
+/// Two equal readings of a process that is asleep mean that it did not run in between.
+#[derive(PartialEq)]
+pub struct Vitals {
+    pub asleep: bool,
+    pub cpu: Duration,
+}
+
+impl Vitals {
+    pub fn of(process: u32) -> Self {
+        let mut vitals = Self { asleep: true, cpu: Duration::ZERO };
+        for task in Task::all_of(process) {
+            vitals.asleep &= !matches!(task.state(), Some(b'R' | b'D' | b'T' | b't'));
+            vitals.cpu += task.cpu();
+        }
+        vitals
+    }
+}
+
+/// The threads of some processes and of all their descendants.
+#[derive(Default)]
+pub struct Family {
+    ancestors: Vec<u32>,
+    /// The system's count of forks when `tasks` was listed.
+    forks: u64,
+    tasks: Vec<Task>,
+}
+
+impl Family {
+    pub fn busy_threads(&mut self, ancestors: Vec<u32>) -> Vec<Thread> {
+        let stat = fs::read_to_string("/proc/stat").unwrap_or_default();
+        let count =
+            |name| stat.lines().rev().find_map(|line| line.strip_prefix(name)?.parse().ok());
+        // A browser has over a hundred threads; skip them all when only this one runs anywhere.
+        if (count("procs_running "), count("procs_blocked ")) == (Some(1), Some(0)) {
+            return Vec::new();
+        }
+        let forks = count("processes ").unwrap_or(0);
+        if forks == 0 || forks != self.forks || ancestors != self.ancestors {
+            *self = Self { tasks: descendants(ancestors.clone()), ancestors, forks };
+        }
+        let busy = self.tasks.iter().filter(|task| matches!(task.state(), Some(b'R' | b'D')));
+        busy.map(|task| Thread { id: task.id, cpu: task.cpu() }).collect()
+    }
+}
+
+fn descendants(mut pending: Vec<u32>) -> Vec<Task> {
+    // This process may run in a terminal on the very display that it watches.
+    let (mut tasks, mut seen) = (Vec::new(), vec![std::process::id()]);
+    while let Some(process) = pending.pop() {
+        if !seen.contains(&process) {
+            seen.push(process);
+            for task in Task::all_of(process) {
+                pending.extend(task.numbers::<u32>("children"));
+                tasks.push(task);
+            }
+        }
+    }
+    tasks
+}

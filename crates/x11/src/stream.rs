@@ -1,0 +1,58 @@
+//! A socket to the X server on which no wait lasts for ever.
+
+use std::{
+    io::{self, IoSlice},
+    os::fd::{AsFd, BorrowedFd},
+    time::Duration,
+};
+
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use x11rb::{
+    rust_connection::{DefaultStream, PollMode, Stream},
+    utils::RawFdContainer,
+};
+
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub struct BoundedStream(pub DefaultStream);
+
+/// Whether `fd` became ready within `timeout`.
+pub fn ready(fd: BorrowedFd<'_>, flags: PollFlags, timeout: Option<Duration>) -> io::Result<bool> {
+    let timeout = timeout.map(Timespec::try_from).transpose().map_err(io::Error::other)?;
+    let fds = &mut [PollFd::new(&fd, flags)];
+    Ok(rustix::io::retry_on_intr(|| poll(fds, timeout.as_ref()))? > 0)
+}
+
+impl AsFd for BoundedStream {
+    fn as_fd(&self) -> BorrowedFd<'_> {
+        self.0.as_fd()
+    }
+}
+
+impl Stream for BoundedStream {
+    fn poll(&self, mode: PollMode) -> io::Result<()> {
+        let mut flags = PollFlags::empty();
+        flags.set(PollFlags::IN, mode.readable());
+        flags.set(PollFlags::OUT, mode.writable());
+        match ready(self.as_fd(), flags, Some(PATIENCE))? {
+            true => Ok(()),
+            false => Err(io::ErrorKind::TimedOut.into()),
+        }
+    }
+
+    fn read(&self, buffer: &mut [u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
+        self.0.read(buffer, fds)
+    }
+
+    fn write(&self, buffer: &[u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
+        self.0.write(buffer, fds)
+    }
+
+    fn write_vectored(
+        &self,
+        all: &[IoSlice<'_>],
+        fds: &mut Vec<RawFdContainer>,
+    ) -> io::Result<usize> {
+        self.0.write_vectored(all, fds)
+    }
+}
