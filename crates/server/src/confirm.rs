@@ -1,0 +1,146 @@
+//! Asking the user through the client.
+//!
+//! Before 2026-07-28 the server sends `elicitation/create` and waits. From then on it answers
+//! `input_required`, and the client repeats the call with the user's answer.
+
+use std::{
+    collections::VecDeque,
+    sync::{Mutex, OnceLock, PoisonError},
+    time::{Duration, Instant},
+};
+
+use deskhand_core::{Approver, BoxFuture, ErrorKind, Question, Result, ToolError};
+use rmcp::{
+    RoleServer,
+    model::{
+        CallToolRequestParams, ElicitRequestParams, ElicitResult, ElicitationAction,
+        InputRequiredResult, RequestStateCodec, SealOptions,
+    },
+    service::RequestContext,
+};
+use serde_json::{Value, json};
+
+const FIELD: &str = "approve";
+/// How long the user has to answer.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
+const MAX_OPEN: usize = 1024;
+
+/// The questions that a client has been sent away with. A state is signed together with the
+/// question, which spells out the call, and it is good for one answer.
+#[derive(Default)]
+pub struct OpenQuestions {
+    codec: OnceLock<RequestStateCodec>,
+    unanswered: Mutex<VecDeque<(Instant, [u8; 16])>>,
+}
+
+impl OpenQuestions {
+    fn open(&self, prompt: &str) -> Result<String> {
+        let codec = RequestStateCodec::try_new(random::<32>()?).map_err(ToolError::unexpected)?;
+        let (codec, nonce) = (self.codec.get_or_init(|| codec), random()?);
+        let mut unanswered = self.unanswered.lock().unwrap_or_else(PoisonError::into_inner);
+        if unanswered.len() == MAX_OPEN {
+            unanswered.pop_front();
+        }
+        unanswered.push_back((Instant::now(), nonce));
+        Ok(codec.seal_with(&nonce, &SealOptions::new().associated_data(prompt.as_bytes())))
+    }
+
+    fn close(&self, prompt: &str, state: &str) -> Option<()> {
+        let nonce = self.codec.get()?.open_with(state, prompt.as_bytes()).ok()?;
+        let mut unanswered = self.unanswered.lock().unwrap_or_else(PoisonError::into_inner);
+        let index = unanswered.iter().position(|(_, open)| *open == *nonce)?;
+        let (asked, _) = unanswered.remove(index)?;
+        (asked.elapsed() < TIME_TO_ANSWER).then_some(())
+    }
+}
+
+fn random<const N: usize>() -> Result<[u8; N]> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(|error| ToolError::unexpected(error.to_string()))?;
+    Ok(bytes)
+}
+
+/// The client of one call, as an approver.
+pub struct Elicitation<'a> {
+    request: &'a RequestContext<RoleServer>,
+    params: &'a CallToolRequestParams,
+    questions: &'a OpenQuestions,
+    deferred: OnceLock<InputRequiredResult>,
+}
+
+impl<'a> Elicitation<'a> {
+    /// `None` if the client cannot show a form.
+    pub fn offered(
+        request: &'a RequestContext<RoleServer>,
+        params: &'a CallToolRequestParams,
+        questions: &'a OpenQuestions,
+    ) -> Option<Self> {
+        let modes = request.client_capabilities()?.elicitation?;
+        (modes.form.is_some() || modes.url.is_none()).then(|| Self {
+            request,
+            params,
+            questions,
+            deferred: OnceLock::new(),
+        })
+    }
+
+    /// The question to return in place of a result, if the call ended on one.
+    pub fn into_deferred(self) -> Option<InputRequiredResult> {
+        self.deferred.into_inner()
+    }
+
+    async fn ask_now(&self, prompt: &str) -> Result<bool> {
+        let form: ElicitRequestParams =
+            serde_json::from_value(form(prompt)).map_err(ToolError::unexpected)?;
+        let answer =
+            self.request.peer.create_elicitation_with_timeout(form, Some(TIME_TO_ANSWER)).await;
+        answer.map(is_yes).map_err(|_| unconfirmed("the client gave no answer from the user"))
+    }
+
+    fn ask_by_retry(&self, prompt: &str) -> Result<bool> {
+        let answer = self.params.input_responses.as_ref().and_then(|answers| answers.get(FIELD));
+        if let (Some(state), Some(answer)) = (&self.params.request_state, answer) {
+            let stale = || unconfirmed("the approval is used, expired or for another call");
+            self.questions.close(prompt, state).ok_or_else(stale)?;
+            return Ok(serde_json::from_value(answer.clone()).is_ok_and(is_yes));
+        }
+        let requests = json!({FIELD: {"method": "elicitation/create", "params": form(prompt)}});
+        let requests = serde_json::from_value(requests).map_err(ToolError::unexpected)?;
+        _ = self
+            .deferred
+            .set(InputRequiredResult::new(requests, Some(self.questions.open(prompt)?)));
+        Err(unconfirmed("the user is being asked"))
+    }
+}
+
+impl Approver for Elicitation<'_> {
+    fn approve<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Result<bool>> {
+        Box::pin(async move {
+            match self.request.protocol_version() {
+                Some(version) if !version.has_initialize() => {
+                    self.ask_by_retry(&question.to_string())
+                }
+                _ => self.ask_now(&question.to_string()).await,
+            }
+        })
+    }
+}
+
+/// One required field and no title: some clients accept an empty form by themselves, and some cancel
+/// one that has a title.
+fn form(prompt: &str) -> Value {
+    json!({"mode": "form", "message": prompt, "requestedSchema": {
+        "type": "object",
+        "properties": {FIELD: {"type": "boolean", "description": "Run it"}},
+        "required": [FIELD],
+    }})
+}
+
+fn is_yes(answer: ElicitResult) -> bool {
+    answer.action == ElicitationAction::Accept
+        && answer.content.is_some_and(|form| form[FIELD] == true)
+}
+
+fn unconfirmed(why: &str) -> ToolError {
+    ToolError::of(ErrorKind::Unconfirmed, format!("{why}, so nothing was done"))
+}
