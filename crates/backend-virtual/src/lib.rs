@@ -6,14 +6,18 @@
 
 mod manager;
 mod process;
+mod vnc;
 mod xvfb;
+
+use std::sync::Arc;
 
 use deskhand_core::{
     Result,
     backend::{Life, Options, Parts, Registration, inventory},
 };
-use deskhand_x11::{Applications, Display, Scope};
+use deskhand_x11::{Address, Applications, Display, Scope};
 use manager::Manager;
+use vnc::Vnc;
 use xvfb::Xvfb;
 
 inventory::submit! {
@@ -22,6 +26,7 @@ inventory::submit! {
 
 /// Fields end in this order: the server goes last.
 struct Processes {
+    _vnc: Option<Vnc>,
     manager: Manager,
     xvfb: Xvfb,
 }
@@ -29,10 +34,17 @@ struct Processes {
 fn open(options: &Options) -> Result<Parts> {
     let xvfb = Xvfb::start(options.size)?;
     let manager = Manager::start(&xvfb.address)?;
-    let name = format!("DISPLAY={}", xvfb.address.display);
-    let mut parts = Parts::new(name, Display::open(&xvfb.address)?);
-    parts.signals = Some(Box::new(Applications::watch(&xvfb.address, Scope::AllClients)?));
-    parts.life = Some(Box::new(Processes { manager, xvfb }));
+    let vnc = options.vnc.then(|| Vnc::start(&xvfb.address)).transpose()?;
+    let address = xvfb.address.clone();
+    let mut parts = connect(&address)?;
+    parts.twin = Some(Arc::new(move || connect(&address)));
+    parts.life = Some(Box::new(Processes { _vnc: vnc, manager, xvfb }));
+    Ok(parts)
+}
+
+fn connect(address: &Address) -> Result<Parts> {
+    let mut parts = Parts::new(format!("DISPLAY={}", address.display), Display::open(address)?);
+    parts.signals = Some(Box::new(Applications::watch(address, Scope::AllClients)?));
     Ok(parts)
 }
 

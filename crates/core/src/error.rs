@@ -29,6 +29,12 @@ pub enum ErrorKind {
     Declined,
     /// The call needs approval, and no answer could be had.
     Unconfirmed,
+    /// The question has gone back to the caller, who repeats the call with the answer.
+    Deferred,
+    /// A person paused the desktop or used it, so the model must look before it goes on.
+    Interrupted,
+    /// A person stopped the agent for good.
+    Stopped,
     /// The caller gave up.
     Cancelled,
     /// The session is closed.

@@ -1,23 +1,46 @@
 //! The one road from an action to a driver.
 
-use std::{error::Error, panic::AssertUnwindSafe, time::Instant};
+use std::{
+    error::Error,
+    panic::AssertUnwindSafe,
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering},
+    },
+    time::{Duration, Instant},
+};
 
 use deskhand_protocol::{Action, Tool, quote};
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::select_all};
 
-use crate::{Approver, Context, Driver, Gate, Outcome, Result, Ticket, ToolError, queue::Queue};
+use crate::{
+    Approver, Attempt, BoxFuture, Brake, Context, Decision, Driver, ErrorKind, Gate, Observer,
+    Outcome, Question, Result, Ticket, ToolError, queue::Queue,
+};
+
+/// How long someone whom an observer asks has to answer.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
 
 /// A driver behind its gate. Calls run one at a time, in the order in which they took a place.
 pub struct Session<D> {
     driver: D,
     gate: Gate,
     queue: Queue,
+    observers: Vec<Arc<dyn Observer>>,
+    calls: AtomicU64,
 }
 
 impl<D: Driver> Session<D> {
     /// Puts `driver` behind `gate`.
     pub fn new(driver: D, gate: Gate) -> Self {
-        Self { driver, gate, queue: Queue::default() }
+        Self { driver, gate, queue: Queue::default(), observers: Vec::new(), calls: 0.into() }
+    }
+
+    /// Has `observer` follow every call.
+    #[must_use]
+    pub fn observed_by(mut self, observer: Arc<dyn Observer>) -> Self {
+        self.observers.push(observer);
+        self
     }
 
     /// The driver. What is called on it directly passes no gate.
@@ -44,19 +67,10 @@ impl<D: Driver> Session<D> {
         approver: Option<&dyn Approver>,
     ) -> Result<Outcome> {
         let (tool, arrived) = (action.tool(), Instant::now());
-        let call = async {
-            let admitted = cx.cancel.run_until_cancelled(async {
-                ticket.turn().await;
-                match self.gate.judge(&self.driver, &action).await? {
-                    Some(question) => question.put_to(approver).await,
-                    None => Ok(()),
-                }
-            });
-            admitted.await.ok_or_else(ToolError::cancelled)??;
-            self.driver.execute(cx, action).await
+        let result = match cx.cancel.run_until_cancelled(ticket.turn()).await {
+            Some(()) => self.take_turn(cx.clone(), action, arrived, approver).await,
+            None => Err(ToolError::cancelled()),
         };
-        let result = AssertUnwindSafe(call).catch_unwind().await;
-        let result = result.unwrap_or_else(|_| Err(ToolError::unexpected("a panic")));
         log(tool, cx, arrived, &result);
         result
     }
@@ -64,7 +78,132 @@ impl<D: Driver> Session<D> {
     /// Refuses new calls, waits for those that have a place, then closes the driver.
     pub async fn close(&self) {
         self.queue.close().await;
+        for observer in &self.observers {
+            observer.before_close().await;
+        }
         self.driver.close().await;
+    }
+
+    async fn take_turn(
+        &self,
+        mut cx: Context,
+        action: Action,
+        arrived: Instant,
+        approver: Option<&dyn Approver>,
+    ) -> Result<Outcome> {
+        cx.cancel = cx.cancel.child_token();
+        let attempt = Attempt {
+            number: self.calls.fetch_add(1, Ordering::Relaxed) + 1,
+            intent: cx.intent().map(str::to_owned),
+            brake: Brake::new(cx.cancel.clone()),
+            action,
+            arrived,
+        };
+        let report = Report::start(&self.observers, &attempt);
+        let call = async {
+            let cleared = cx.cancel.run_until_cancelled(self.clear(&attempt, approver)).await;
+            cleared.ok_or_else(ToolError::cancelled)??;
+            self.driver.execute(&cx, attempt.action.clone()).await
+        };
+        let result = AssertUnwindSafe(call).catch_unwind().await;
+        let result = result.unwrap_or_else(|_| Err(ToolError::unexpected("a panic")));
+        let result = result.map_err(|error| attempt.brake.explain(error));
+        report.finish(&result);
+        for observer in &self.observers {
+            observer.before_reply().await;
+        }
+        result
+    }
+
+    /// Everything that a call must pass before it acts.
+    async fn clear(&self, attempt: &Attempt, approver: Option<&dyn Approver>) -> Result<()> {
+        self.admit(attempt).await?;
+        if let Some(question) = self.gate.judge(&self.driver, &attempt.action).await? {
+            self.ask(attempt, &question, approver).await?;
+            // An answer takes time, in which the person may have paused the desktop.
+            self.admit(attempt).await?;
+        }
+        Ok(())
+    }
+
+    async fn admit(&self, attempt: &Attempt) -> Result<()> {
+        for observer in &self.observers {
+            observer.admit(attempt).await?;
+        }
+        Ok(())
+    }
+
+    /// Asks the caller's approver and the observers at once.
+    async fn ask(
+        &self,
+        attempt: &Attempt,
+        question: &Question,
+        approver: Option<&dyn Approver>,
+    ) -> Result<()> {
+        let others: Vec<_> =
+            self.observers.iter().filter_map(|it| it.asked(attempt, question)).collect();
+        let alone = others.is_empty();
+        let caller = async {
+            match question.put_to(approver).await {
+                // The caller's side cannot answer, which leaves the question to the others.
+                Err(error) if !alone && error.kind() == ErrorKind::Unconfirmed => None,
+                verdict => Some(verdict),
+            }
+        };
+        let (verdict, by_observer) = tokio::select! {
+            biased;
+            Some(verdict) = caller => (verdict, false),
+            answer = first_answer(others), if !alone => {
+                (question.put_to(Some(&Given(answer?))).await, true)
+            }
+        };
+        if verdict.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Declined) {
+            let decision = Decision { approved: verdict.is_ok(), by_observer };
+            self.observers.iter().for_each(|observer| observer.decided(attempt, decision));
+        }
+        verdict
+    }
+}
+
+async fn first_answer(answers: Vec<BoxFuture<'static, bool>>) -> Result<bool> {
+    let late = "the user did not answer the request for approval in time, so nothing was done";
+    let first = tokio::time::timeout(TIME_TO_ANSWER, select_all(answers)).await;
+    first.map(|(answer, ..)| answer).map_err(|_| ToolError::of(ErrorKind::Unconfirmed, late))
+}
+
+/// An answer that is already known.
+struct Given(bool);
+
+impl Approver for Given {
+    fn approve<'a>(&'a self, _: &'a Question) -> BoxFuture<'a, Result<bool>> {
+        Box::pin(async { Ok(self.0) })
+    }
+}
+
+/// Tells the observers of a call's start and end, even if the caller drops it in between.
+struct Report<'a> {
+    waiting: &'a [Arc<dyn Observer>],
+    attempt: &'a Attempt,
+}
+
+impl<'a> Report<'a> {
+    fn start(observers: &'a [Arc<dyn Observer>], attempt: &'a Attempt) -> Self {
+        observers.iter().for_each(|observer| observer.started(attempt));
+        Self { waiting: observers, attempt }
+    }
+
+    fn finish(mut self, result: &Result<Outcome>) {
+        for observer in std::mem::take(&mut self.waiting) {
+            observer.finished(self.attempt, result);
+        }
+    }
+}
+
+impl Drop for Report<'_> {
+    fn drop(&mut self) {
+        for observer in self.waiting {
+            observer.finished(self.attempt, &Err(ToolError::cancelled()));
+        }
     }
 }
 

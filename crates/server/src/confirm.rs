@@ -109,7 +109,7 @@ impl<'a> Elicitation<'a> {
         _ = self
             .deferred
             .set(InputRequiredResult::new(requests, Some(self.questions.open(prompt)?)));
-        Err(unconfirmed("the user is being asked"))
+        Err(ToolError::of(ErrorKind::Deferred, "the user is being asked in the MCP client"))
     }
 }
 

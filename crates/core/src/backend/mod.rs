@@ -8,6 +8,8 @@ mod options;
 mod registry;
 mod signals;
 
+use std::sync::Arc;
+
 use deskhand_keys::{Chord, Key};
 use deskhand_picture::{DisplayPoint, Frame, Size};
 use deskhand_protocol::Direction;
@@ -112,6 +114,9 @@ pub enum Stroke {
     Release,
 }
 
+/// Opens the same screen again, on the calling thread, for a person who watches it or takes over.
+pub type Twin = Arc<dyn Fn() -> Result<Parts> + Send + Sync>;
+
 /// An opened screen: its backend, and the optional abilities that it has.
 #[non_exhaustive]
 pub struct Parts {
@@ -121,6 +126,8 @@ pub struct Parts {
     pub backend: Box<dyn Backend>,
     /// What tells when applications are done. Without it, frames are compared.
     pub signals: Option<Box<dyn Signals>>,
+    /// A second way in. Without it, the live view has no picture.
+    pub twin: Option<Twin>,
     /// The processes behind it. Last, so that they outlive the other parts.
     pub life: Option<Box<dyn Life>>,
 }
@@ -128,6 +135,12 @@ pub struct Parts {
 impl Parts {
     /// A screen with no optional abilities.
     pub fn new(name: impl Into<String>, backend: impl Backend + 'static) -> Self {
-        Self { name: name.into(), backend: Box::new(backend), signals: None, life: None }
+        Self {
+            name: name.into(),
+            backend: Box::new(backend),
+            signals: None,
+            twin: None,
+            life: None,
+        }
     }
 }

@@ -16,6 +16,8 @@ pub struct Options {
     pub settle_timeout: Duration,
     /// The pause after each typed character. `None` picks one by the text and the application.
     pub typing_delay: Option<Duration>,
+    /// Whether a virtual display can be watched over VNC.
+    pub vnc: bool,
 }
 
 impl Default for Options {
@@ -25,6 +27,7 @@ impl Default for Options {
             limits: Limits::default(),
             settle_timeout: Duration::from_secs(2),
             typing_delay: None,
+            vnc: false,
         }
     }
 }

@@ -5,6 +5,7 @@ mod looking;
 mod operator;
 mod pointer;
 mod scale;
+mod screen;
 mod typing;
 mod waiting;
 mod worker;
@@ -17,6 +18,8 @@ use std::{
 use deskhand_keys::{Chord, Key};
 use deskhand_protocol::{Action, Tool};
 use operator::Operator;
+use screen::Opened;
+pub use screen::{Eyes, Hands, Screen};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 use worker::{Job, Worker};
@@ -31,7 +34,7 @@ use crate::{
 pub struct Desktop {
     backend: &'static Registration,
     jobs: mpsc::Sender<Job>,
-    name: Arc<Mutex<Option<String>>>,
+    opened: Arc<Mutex<Option<Opened>>>,
     closing: CancellationToken,
     ended: CancellationToken,
 }
@@ -40,14 +43,14 @@ impl Desktop {
     /// A desktop on `backend`, not yet started.
     pub fn new(backend: &'static Registration, options: Options) -> Self {
         let (jobs, inbox) = mpsc::channel();
-        let name = Arc::new(Mutex::new(None));
+        let opened = Arc::new(Mutex::new(None));
         let (closing, ended) = (CancellationToken::new(), CancellationToken::new());
-        let (shared_name, stop, end) = (name.clone(), closing.clone(), ended.clone().drop_guard());
+        let (shared, stop, end) = (opened.clone(), closing.clone(), ended.clone().drop_guard());
         thread::spawn(move || {
-            Worker::new(backend, options, shared_name, stop).work(&inbox);
+            Worker::new(backend, options, shared, stop).work(&inbox);
             drop(end);
         });
-        Self { backend, jobs, name, closing, ended }
+        Self { backend, jobs, opened, closing, ended }
     }
 
     /// Starts it now rather than on first use, and returns its name.
@@ -57,7 +60,12 @@ impl Desktop {
 
     /// What results call it, such as `DISPLAY=:417`, while it runs.
     pub fn name(&self) -> Option<String> {
-        self.name.lock().ok()?.clone()
+        self.screen().name()
+    }
+
+    /// A handle through which a person can watch it and use it.
+    pub fn screen(&self) -> Screen {
+        Screen { opened: self.opened.clone(), jobs: self.jobs.clone() }
     }
 
     async fn on_thread<T: Send + 'static>(

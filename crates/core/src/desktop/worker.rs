@@ -10,7 +10,7 @@ use std::{
 
 use tokio_util::sync::CancellationToken;
 
-use super::Operator;
+use super::{Opened, Operator};
 use crate::{
     Context, ErrorKind, Result, ToolError,
     backend::{Options, Registration},
@@ -22,7 +22,7 @@ pub type Job = Box<dyn FnOnce(&mut Worker) + Send>;
 pub struct Worker {
     backend: &'static Registration,
     options: Options,
-    name: Arc<Mutex<Option<String>>>,
+    opened: Arc<Mutex<Option<Opened>>>,
     closing: CancellationToken,
     operator: Option<Operator>,
 }
@@ -31,10 +31,10 @@ impl Worker {
     pub fn new(
         backend: &'static Registration,
         options: Options,
-        name: Arc<Mutex<Option<String>>>,
+        opened: Arc<Mutex<Option<Opened>>>,
         closing: CancellationToken,
     ) -> Self {
-        Self { backend, options, name, closing, operator: None }
+        Self { backend, options, opened, closing, operator: None }
     }
 
     /// Between jobs it follows the reaction to the last one, so that the next rarely has to wait.
@@ -83,6 +83,11 @@ impl Worker {
         })
     }
 
+    /// The screen, if it is open.
+    pub fn operator(&mut self) -> Option<&mut Operator> {
+        self.operator.as_mut()
+    }
+
     fn open(&mut self) -> Result<&mut Operator> {
         if self.operator.is_none() {
             let parts = (self.backend.open)(&self.options)?;
@@ -92,8 +97,8 @@ impl Worker {
     }
 
     fn replace(&mut self, operator: Option<Operator>) {
-        if let Ok(mut name) = self.name.lock() {
-            *name = operator.as_ref().map(|operator| operator.parts.name.clone());
+        if let Ok(mut opened) = self.opened.lock() {
+            *opened = operator.as_ref().map(Opened::of);
         }
         self.operator = operator;
     }

@@ -1,0 +1,72 @@
+//! The VNC view: x11vnc on loopback, view-only, behind a generated password.
+
+use std::{
+    io::{self, BufRead, BufReader},
+    process::Stdio,
+    sync::mpsc,
+    thread,
+    time::Duration,
+};
+
+use deskhand_core::{Result, ToolError, notice::Notice};
+use deskhand_x11::Address;
+
+use crate::process::{self, Process};
+
+const START_TIMEOUT: Duration = Duration::from_secs(30);
+/// 64 characters, so that each random byte picks one evenly; none that look alike.
+const ALPHABET: &[u8; 64] = b"ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789+=%@/:_";
+
+const FLAGS: &[&[&str]] = &[
+    &["-norc", "-quiet", "-forever", "-shared", "-passwdfile", "/dev/stdin"],
+    &["-listen", "127.0.0.1", "-autoport", "5900", "-noipv6", "-no6", "-rfbportv6", "-1"],
+    // Any application on the display could otherwise reconfigure it through a property.
+    &["-viewonly", "-safer", "-nocmds"],
+    // It leaves the clipboard and the keyboard as they are.
+    &["-nosel", "-repeat", "-nomodtweak", "-noadd_keysyms", "-noxrecord"],
+    // System V segments are few, and outlive a killed process.
+    &["-noshm"],
+];
+
+pub struct Vnc {
+    _notice: Notice,
+    _process: Process,
+}
+
+impl Vnc {
+    pub fn start(address: &Address) -> Result<Self> {
+        let password = password()?;
+        let mut command = process::command("x11vnc");
+        command.args(["-display", &address.display]).args(FLAGS.concat());
+        command.stdin(process::memory_file(format!("{password}\n").as_bytes())?);
+        command.stdout(Stdio::piped());
+        let mut process = Process::spawn(command, "x11vnc")?;
+        let silent = || ToolError::new("x11vnc does not start; the user can leave out --vnc");
+        let port = port_of(&mut process)?.ok_or_else(silent)?;
+
+        let place = format!("DISPLAY={} over VNC: 127.0.0.1:{port}", address.display);
+        let notice = Notice::post("vnc", &format!("{place} password {password}"))?;
+        tracing::info!("{place}; `deskhand view` prints the password");
+        Ok(Self { _notice: notice, _process: process })
+    }
+}
+
+/// The protocol uses eight characters and no more.
+fn password() -> Result<String> {
+    let mut random = [0; 8];
+    getrandom::fill(&mut random).map_err(|error| ToolError::unexpected(error.to_string()))?;
+    Ok(random.iter().map(|&byte| char::from(ALPHABET[usize::from(byte % 64)])).collect())
+}
+
+/// The port that it names once it listens.
+fn port_of(process: &mut Process) -> io::Result<Option<u16>> {
+    let Some(output) = process.0.stdout.take() else { return Ok(None) };
+    let (found, ports) = mpsc::channel();
+    // It reads to the end, since x11vnc would not survive a closed pipe.
+    thread::Builder::new().name("vnc".into()).spawn(move || {
+        let lines = BufReader::new(output).lines().map_while(io::Result::ok);
+        let named = lines.filter_map(|line| line.strip_prefix("PORT=")?.parse().ok());
+        named.for_each(|port| _ = found.send(port));
+    })?;
+    Ok(ports.recv_timeout(START_TIMEOUT).ok())
+}
