@@ -165,6 +165,12 @@ impl Display {
         self.root_property("_NET_ACTIVE_WINDOW")?.pop().filter(|&window| window != x11rb::NONE)
     }
 
+    /// The title of the window that has the keyboard focus; empty if there is none.
+    pub fn active_title(&self) -> String {
+        let title = self.active_window().and_then(|window| self.property(window, "_NET_WM_NAME"));
+        title.map(|title| String::from_utf8_lossy(&title.value).into_owned()).unwrap_or_default()
+    }
+
     /// The process that made a window.
     pub fn owner(&self, window: Window) -> Option<u32> {
         let client = ClientIdSpec { client: window, mask: ClientIdMask::LOCAL_CLIENT_PID };
@@ -186,10 +192,14 @@ impl Display {
     }
 
     fn root_property(&self, name: &str) -> Option<Vec<Window>> {
+        Some(self.property(self.root, name)?.value32()?.collect())
+    }
+
+    fn property(&self, window: Window, name: &str) -> Option<xproto::GetPropertyReply> {
         let atom = self.connection.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap();
         let request =
-            self.connection.get_property(false, self.root, atom.atom, AtomEnum::WINDOW, 0, 1024);
-        Some(request.unwrap().reply().unwrap().value32()?.collect())
+            self.connection.get_property(false, window, atom.atom, AtomEnum::ANY, 0, 1024);
+        request.unwrap().reply().ok()
     }
 }
 

@@ -4,4 +4,11 @@
 
 #![allow(clippy::duplicate_mod, reason = "`desktop` is compiled once for each backend")]
 
+mod bad_calls;
+mod gate;
+mod lifecycle;
+mod official_client;
+#[path = "desktop/mod.rs"]
+mod on_virtual;
+mod protocol;
 mod witnesses;

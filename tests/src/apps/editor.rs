@@ -31,10 +31,7 @@ impl Editor {
             command.args(["--standalone", FILE]);
         });
         // FeatherPad shows its window first, and replaces what is in it once the file has loaded.
-        wait_until("FeatherPad to load its file", || {
-            let window = display.active_window().unwrap_or_default().to_string();
-            display.run("xprop", &["-id", &window, "_NET_WM_NAME"]).contains(FILE)
-        });
+        wait_until("FeatherPad to load its file", || display.active_title().contains(FILE));
         Self { app }
     }
 

@@ -1,7 +1,12 @@
+use std::thread;
 use std::time::Duration;
 
+use x11rb::connection::Connection;
+use x11rb::protocol::Event;
+
 use crate::{
-    App, Browser, Display, Editor, Engine, PATIENCE, Probe, Session, Terminal, pages, poll,
+    App, Browser, Display, Editor, Engine, PATIENCE, Probe, Reply, Session, Terminal, json, pages,
+    poll, wait_until,
 };
 
 /// A family of applications with its own way of reading the keyboard.
@@ -58,6 +63,20 @@ impl TextField {
             | Owner::Editor(Editor { app })
             | Owner::Browser(Browser { app, .. }) => app,
         }
+    }
+
+    /// Types text that needs a keymap change, and freezes the application for a second at the first.
+    pub fn type_with_a_stall(&self, session: &mut Session, text: &str) -> Reply {
+        // A client that has not asked for XKB hears of every keymap change.
+        let (watcher, _) = x11rb::connect(Some(session.display().name())).expect("the display");
+        let call = session.send("type", json!({"text": text}));
+        wait_until("a keymap change", || {
+            matches!(watcher.poll_for_event().expect("the display"), Some(Event::MappingNotify(_)))
+        });
+        self.app().stop();
+        thread::sleep(Duration::from_secs(1));
+        self.app().resume();
+        session.client.finish(call)
     }
 
     /// What has arrived since the last reading, once it is as long as `expected` or time is up.

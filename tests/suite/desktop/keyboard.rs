@@ -1,0 +1,52 @@
+//! `key` and `hold_key`.
+
+use rig::{Layout, TextField, Toolkit, json, wait_eq};
+
+use super::{patient, with_probe};
+
+#[test]
+fn a_sequence_is_pressed_in_order_and_repeated_whole() {
+    let (mut session, probe) = with_probe();
+    session.ok("key", json!({"text": "Ctrl+B enter", "repeat": 2}));
+    probe.expect(&["+Control_L", "+b", "-b", "-Control_L", "+Return", "-Return"].repeat(2));
+}
+
+#[test]
+fn single_characters_type_themselves() {
+    let (mut session, probe) = with_probe();
+    session.key("a A + plus é Cyrillic_ZHE U5929 space x BackSpace");
+    wait_eq("aA++éЖ天 ", || probe.text());
+    assert_eq!(session.display().held(), 0);
+}
+
+#[test]
+fn a_key_is_held_for_its_duration() {
+    let (mut session, probe) = with_probe();
+    session.ok("hold_key", json!({"text": "shift", "duration": 0.3}));
+    let times = probe.expect(&["+Shift_L", "-Shift_L"]);
+    // X counts whole milliseconds.
+    assert!(times[1].wrapping_sub(times[0]) >= 299, "{times:?}");
+}
+
+#[test]
+fn cancelling_a_hold_lets_go() {
+    let (mut session, probe) = with_probe();
+    let hold = session.send("hold_key", json!({"text": "ctrl+shift", "duration": 30}));
+    let pressed = probe.expect(&["+Control_L", "+Shift_L"]);
+    session.client.cancel(hold);
+    let released = probe.expect(&["-Shift_L", "-Control_L"]);
+    assert!(released[0].wrapping_sub(pressed[0]) < 29_000, "the hold ran its course");
+    session.key("a");
+    probe.expect(&["+a", "-a"]);
+}
+
+#[test]
+fn shortcuts_work_under_a_layout_without_latin_letters() {
+    let mut session = patient();
+    session.display().set_layout(Layout::named("ru"));
+    let mut editor = TextField::open(Toolkit::Gtk, session.display());
+    session.type_text("old");
+    session.key("Ctrl+A");
+    session.type_text("new");
+    editor.expect(&mut session, "new");
+}
