@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::process::{Command, Stdio};
 
+use image::RgbImage;
 use x11rb::connection::Connection;
 use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
 use x11rb::protocol::xkb::{self, ConnectionExt as _};
@@ -111,6 +112,17 @@ impl Display {
         let request = self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, x, y, 1, 1, !0);
         let pixel = request.unwrap().reply().unwrap().data;
         u32::from_le_bytes([pixel[0], pixel[1], pixel[2], 0])
+    }
+
+    /// The whole screen, without the pointer.
+    pub fn capture(&self) -> RgbImage {
+        let Rect { width, height, .. } = self.rect(self.root);
+        let (across, down) = (width as u16, height as u16);
+        let request =
+            self.connection.get_image(ImageFormat::Z_PIXMAP, self.root, 0, 0, across, down, !0);
+        let bgrx = request.unwrap().reply().unwrap().data;
+        let rgb = bgrx.chunks_exact(4).flat_map(|pixel| [pixel[2], pixel[1], pixel[0]]).collect();
+        RgbImage::from_raw(width, height, rgb).expect("four bytes a pixel")
     }
 
     /// Clicks through XTEST, with no server in between.

@@ -6,9 +6,6 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
 
-/// Names a `deskhand` binary for the rig to use instead of building one.
-pub const BINARY_VARIABLE: &str = "RIG_BINARY";
-
 /// The root of the workspace.
 pub fn root() -> PathBuf {
     // Cargo's value at run time stays right when a target folder is copied to another checkout.
@@ -34,16 +31,20 @@ pub fn cargo() -> Command {
     cargo
 }
 
-/// The `deskhand` binary, brought up to date on first use.
+/// The `deskhand` binary, brought up to date on first use in the rig's own profile.
+///
+/// The variable `RIG_BINARY` names another binary to use instead.
 pub fn binary() -> &'static Path {
     static BINARY: OnceLock<PathBuf> = OnceLock::new();
-    BINARY.get_or_init(|| {
-        env::var_os(BINARY_VARIABLE).map(PathBuf::from).unwrap_or_else(|| {
-            let status = cargo().args(["build", "--quiet", "--package", "deskhand"]).status();
-            assert!(status.expect("cargo runs").success(), "deskhand does not build");
-            target().join("debug/deskhand")
-        })
-    })
+    BINARY.get_or_init(|| env::var_os("RIG_BINARY").map_or_else(build, PathBuf::from))
+}
+
+fn build() -> PathBuf {
+    let (profile, folder) =
+        if cfg!(debug_assertions) { ("dev", "debug") } else { ("release", "release") };
+    let arguments = ["build", "--quiet", "--package", "deskhand", "--profile", profile];
+    assert!(cargo().args(arguments).status().expect("cargo").success(), "deskhand does not build");
+    target().join(folder).join("deskhand")
 }
 
 /// A command whose environment holds `PATH` and nothing else, as some MCP clients leave it.

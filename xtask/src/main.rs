@@ -1,8 +1,40 @@
 //! The project's own commands, run as `cargo xtask COMMAND`.
 
+#![allow(clippy::print_stdout, reason = "no protocol runs on this program's output")]
+
+mod bench;
+mod codegen;
+mod demo;
+mod features;
 mod keysyms;
+mod setup;
+mod shell;
+mod test;
+
+use clap::Parser;
+
+/// The project's own commands. Each installs what it lacks, and says so.
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Task {
+    /// Have an MCP client work out 17 * 23 in a real calculator, and save the screenshot
+    Demo,
+    /// Run the formatters, linters and tests
+    Test(test::Options),
+    /// Time the release binary beside its peers
+    Bench(bench::Options),
+    /// Rewrite the generated files: the key names and the tool reference
+    Codegen,
+    /// Only install what the tests need, so that `cargo test` works
+    Setup,
+}
 
 fn main() -> anyhow::Result<()> {
-    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../crates/keys/src/generated.rs");
-    Ok(std::fs::write(path, keysyms::source()?)?)
+    match Task::parse() {
+        Task::Demo => demo::run(),
+        Task::Test(options) => test::run(&options),
+        Task::Bench(options) => bench::run(&options),
+        Task::Codegen => codegen::run(),
+        Task::Setup => setup::for_tests(),
+    }
 }

@@ -1,0 +1,83 @@
+//! Installs the system packages and Python environments that the other commands need.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use rig::project;
+
+use crate::shell;
+
+/// A Debian package, or alternatives to one, and a line of shell that succeeds if it is not needed.
+pub type Package = (&'static str, &'static str);
+
+/// What the virtual desktop runs on.
+pub const DESKTOP: &[Package] = &[
+    ("xvfb", "command -v Xvfb"),
+    ("openbox", "command -v openbox"),
+    ("fonts-dejavu-core", "fc-list | grep -q DejaVuSans"),
+];
+
+/// The applications and tools that the rig drives.
+pub const RIG: &[Package] = &[
+    ("chromium", "command -v chromium"),
+    ("featherpad", "command -v featherpad"),
+    ("firefox-esr | firefox", "command -v firefox"),
+    ("mousepad", "command -v mousepad"),
+    ("python3-venv", "python3 -c 'import ensurepip'"),
+    ("tk", "command -v wish"),
+    ("x11-utils", "command -v xdpyinfo"),
+    ("x11-xkb-utils", "command -v setxkbmap"),
+    ("xterm", "command -v xterm"),
+];
+
+/// Installs everything that `cargo test` needs.
+pub fn for_tests() -> Result<()> {
+    packages(&[DESKTOP, RIG, crate::demo::PACKAGES])?;
+    python_environment(&project::venv(), "tests/python/requirements.txt")
+}
+
+/// Installs those of the packages that are missing.
+pub fn packages(lists: &[&[Package]]) -> Result<()> {
+    let absent = lists.concat().into_iter().filter(|(_, present)| !shell::holds(present));
+    let missing: Vec<&str> = absent.map(|(package, _)| package).collect();
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names = missing.join(", ");
+    ensure!(shell::holds("command -v apt-get"), "install your system's equivalents of: {names}");
+    eprintln!("Installing system packages: {names}");
+    // A third party's dead repository fails the update, and need not stop the installation.
+    if let Err(error) = shell::run(apt_get().arg("update")) {
+        eprintln!("{error}; trying with the package lists at hand");
+    }
+    shell::run(apt_get().args(["satisfy", "--yes", "--no-install-recommends"]).args(missing))
+}
+
+fn apt_get() -> Command {
+    let mut command = Command::new(if shell::holds("test $(id -u) = 0") { "env" } else { "sudo" });
+    command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet"]);
+    command
+}
+
+/// Makes `folder` a Python environment that has the requirements, unless it is one already.
+pub fn python_environment(folder: &Path, requirements: &str) -> Result<()> {
+    // An environment works only where it was made, so its place is part of the stamp.
+    let listed = fs::read_to_string(project::root().join(requirements))?;
+    let (stamp, wanted) = (folder.join("installed.txt"), format!("{}\n{listed}", folder.display()));
+    if fs::read_to_string(&stamp).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    eprintln!("Installing the Python packages of {requirements} into {}", folder.display());
+    shell::run(Command::new("python3").args(["-m", "venv", "--clear"]).arg(folder))?;
+    let mut pip = Command::new(folder.join("bin/pip"));
+    shell::run(pip.args([
+        "install",
+        "--quiet",
+        "--disable-pip-version-check",
+        "-r",
+        requirements,
+    ]))?;
+    Ok(fs::write(stamp, wanted)?)
+}
