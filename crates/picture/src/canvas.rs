@@ -29,32 +29,45 @@ impl Canvas {
         frame: &Frame,
         mut differs: impl FnMut(Range<usize>) -> bool,
     ) -> Result<Image, Error> {
-        for band in 0..self.view.bands() {
-            if differs(self.view.screen_rows(band)) {
-                self.layers.iter_mut().for_each(|layer| layer[band] = None);
-                self.image = None;
+        for layer in 0..Format::ALL.len() {
+            // The first pass also looks for changes, so workers compress while it is looking.
+            self.encode(frame, layer, |rows| layer == 0 && differs(rows));
+            if let Some(image) = &self.image {
+                return Ok(image.clone());
             }
         }
-        if self.image.is_none() {
-            self.image = (0..Format::ALL.len()).find_map(|layer| self.encode(frame, layer));
-        }
-        self.image.clone().ok_or(Error::OverBudget { size: self.view.size, budget: self.budget })
+        Err(Error::OverBudget { size: self.view.size, budget: self.budget })
     }
 
-    /// The image in one format, which is given up as soon as it passes the budget.
-    fn encode(&mut self, frame: &Frame, layer: usize) -> Option<Image> {
-        let (format, bands) = (Format::ALL[layer], &mut self.layers[layer]);
-        let mut batch = Batch::new(format, bands);
+    /// Tries to have an image in one format, and stops compressing once that passes the budget.
+    fn encode(
+        &mut self,
+        frame: &Frame,
+        layer: usize,
+        mut differs: impl FnMut(Range<usize>) -> bool,
+    ) {
+        let format = Format::ALL[layer];
+        let mut batch = Batch::new(format);
+        let mut fits = true;
         for band in 0..self.view.bands() {
-            if batch.bands()[band].is_none() {
-                let bytes: usize = batch.bands().iter().flatten().map(|b| b.data.len()).sum();
-                if bytes > self.budget {
-                    return None;
+            if differs(self.view.screen_rows(band)) {
+                self.layers.iter_mut().for_each(|bands| bands[band] = None);
+                self.image = None;
+            }
+            let bands = &mut self.layers[layer];
+            if fits && bands[band].is_none() {
+                let bytes: usize = bands[..band].iter().flatten().map(|b| b.data.len()).sum();
+                fits = bytes <= self.budget;
+                if fits {
+                    batch.compress(self.view.render(frame, band), bands, band);
                 }
-                batch.compress(band, self.view.render(frame, band));
             }
         }
-        batch.finish();
-        format.join(self.view.size, &bands.iter().flatten().collect::<Vec<_>>(), self.budget)
+        if fits && self.image.is_none() {
+            let bands = &mut self.layers[layer];
+            batch.finish(bands);
+            let bands: Vec<_> = bands.iter().flatten().collect();
+            self.image = format.join(self.view.size, &bands, self.budget);
+        }
     }
 }

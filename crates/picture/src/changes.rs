@@ -16,13 +16,21 @@ enum State {
     Changed,
 }
 
-/// Remembers each row by a 128-bit hash. A copy of the screen would take megabytes, and comparing
+#[derive(Clone, Copy)]
+struct Hashes {
+    /// Of the row as captured, which is the quicker to check.
+    bgrx: u128,
+    /// Of its colours alone, for the fourth byte of a pixel can change while its colour does not.
+    rgb: u128,
+}
+
+/// Remembers each row by 128-bit hashes. A copy of the screen would take megabytes, and comparing
 /// with it would move twice the memory.
 pub(crate) struct Changes {
     screen: Size,
     /// Random, so that a page cannot prepare rows that collide.
     seed: u64,
-    hashes: Vec<Option<u128>>,
+    hashes: Vec<Option<Hashes>>,
     states: Vec<State>,
     rgb: Vec<u8>,
 }
@@ -56,15 +64,24 @@ impl Changes {
     pub fn look(&mut self, frame: &Frame, rows: Range<usize>) -> bool {
         for y in rows.clone() {
             if self.states[y] == State::Suspect {
-                // The fourth byte of a pixel can change while its colour does not.
-                garb::bytes::bgra_to_rgb(frame.rows(y..y + 1), &mut self.rgb)
-                    .expect("both rows are as wide as the screen");
-                let hash = Some(XxHash3_128::oneshot_with_seed(self.seed, &self.rgb));
-                self.states[y] = if self.hashes[y] == hash { State::Same } else { State::Changed };
-                self.hashes[y] = hash;
+                self.states[y] = self.compare(y, frame.rows(y..y + 1));
             }
         }
         self.states[rows].contains(&State::Changed)
+    }
+
+    fn compare(&mut self, y: usize, row: &[u8]) -> State {
+        let hash = |bytes: &[u8]| XxHash3_128::oneshot_with_seed(self.seed, bytes);
+        let bgrx = hash(row);
+        if self.hashes[y].is_some_and(|old| old.bgrx == bgrx) {
+            return State::Same;
+        }
+        garb::bytes::bgra_to_rgb(row, &mut self.rgb).expect("both rows are as wide as the screen");
+        let rgb = hash(&self.rgb);
+        match self.hashes[y].replace(Hashes { bgrx, rgb }) {
+            Some(old) if old.rgb == rgb => State::Same,
+            _ => State::Changed,
+        }
     }
 
     /// Makes `frame` the one to compare with, and says whether it differs from the one before.

@@ -1,7 +1,8 @@
-//! The formats that a picture may take, and a band before and after compression.
+//! The formats that a picture may take, and its bands in them.
 
 use image::ImageFormat;
 
+use crate::rows::Rows;
 use crate::{Image, Size, jpeg, png};
 
 /// A way to compress a picture.
@@ -39,36 +40,14 @@ impl Format {
     }
 }
 
-/// The pixels of a band, laid out as PNG compresses them: each row is a zero, then its RGB.
-pub(crate) struct Rows {
-    pub size: Size,
-    pub scanlines: Vec<u8>,
-}
-
-impl Rows {
-    /// Converts rows that start `stride` bytes apart.
-    pub fn from_bgrx(size: Size, bgrx: &[u8], stride: usize) -> Self {
-        let (width, height) = (size.width as usize, size.height as usize);
-        let line = 1 + width * 3;
-        let mut scanlines = vec![0; line * height];
-        for (from, to) in bgrx.chunks(stride).zip(scanlines.chunks_mut(line)) {
-            garb::bytes::bgra_to_rgb(&from[..width * 4], &mut to[1..])
-                .expect("both rows have the same width");
-        }
-        Self { size, scanlines }
-    }
-
-    pub fn rgb(&self) -> impl Iterator<Item = &[u8]> {
-        self.scanlines.chunks(1 + self.size.width as usize * 3).map(|line| &line[1..])
-    }
-}
-
 /// A compressed band.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Band {
     pub height: u32,
     /// What the band adds to the file.
     pub data: Vec<u8>,
-    /// What joining needs besides: the Adler-32 of a PNG's scanlines, or a JPEG's header.
-    pub note: Vec<u8>,
+    /// In a PNG, the checksum of the band's scanlines.
+    pub adler: u32,
+    /// In a JPEG, the header that the band would have alone.
+    pub header: Vec<u8>,
 }

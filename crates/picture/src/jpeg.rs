@@ -3,7 +3,8 @@
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
 use crate::Size;
-use crate::format::{Band, Rows};
+use crate::format::Band;
+use crate::rows::Rows;
 
 const START_OF_FRAME: u8 = 0xc0;
 const RESTART: u8 = 0xd0;
@@ -18,16 +19,17 @@ pub(crate) fn compress(rows: &Rows, quality: u8) -> Band {
     let mut file = Vec::new();
     let mut encoder = Encoder::new(&mut file, quality);
     encoder.set_sampling_factor(SamplingFactor::R_4_2_0);
-    let rgb = rows.rgb().collect::<Vec<_>>().concat();
+    let rgb = rows.to_rgb();
     encoder.encode(&rgb, width as u16, height as u16, ColorType::Rgb).expect("sizes are checked");
     let scan = segment_end(&file, find(&file, START_OF_SCAN));
-    Band { height, data: file[scan..file.len() - 2].to_vec(), note: file[..scan].to_vec() }
+    let (header, data) = file[..file.len() - 2].split_at(scan);
+    Band { height, data: data.to_vec(), header: header.to_vec(), ..Band::default() }
 }
 
 /// Every band has the same tables, so the first one's header serves all, once it has the height
 /// of the whole picture and the length of a band.
 pub(crate) fn join(size: Size, bands: &[&Band]) -> Vec<u8> {
-    let header = &bands[0].note;
+    let header = &bands[0].header;
     let (tables, scan_header) = header.split_at(find(header, START_OF_SCAN));
     let mut file = tables.to_vec();
     let height = find(header, START_OF_FRAME) + 5;

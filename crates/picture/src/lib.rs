@@ -32,6 +32,7 @@ mod limits;
 mod png;
 mod pointer;
 mod pool;
+mod rows;
 mod view;
 
 pub use crate::encoder::{Encoder, Shot};

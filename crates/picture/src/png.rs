@@ -7,13 +7,15 @@ use zlib_rs::crc32::crc32;
 use zlib_rs::{Deflate, DeflateFlush};
 
 use crate::Size;
-use crate::format::{Band, Rows};
+use crate::format::Band;
+use crate::rows::Rows;
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Eight bits a channel, RGB, deflate, standard filters, not interlaced.
 const LAYOUT: [u8; 5] = [8, 2, 0, 0, 0];
 const ZLIB_HEADER: [u8; 2] = [0x78, 0x01];
 const EMPTY_LAST_BLOCK: [u8; 2] = [0x03, 0x00];
+/// The fastest level with codes fitted to the data. Level 1 sends a quarter more bytes.
 const LEVEL: i32 = 2;
 
 thread_local! {
@@ -29,18 +31,17 @@ pub(crate) fn compress(rows: &Rows) -> Band {
         deflate.reset();
         // A sync flush ends on a whole byte and leaves the stream open for the next band.
         deflate.compress(input, output, DeflateFlush::SyncFlush).expect("the stream is new");
-        assert_eq!(deflate.total_in(), input.len() as u64);
+        assert!(deflate.total_out() < output.len() as u64, "the flush had room to finish");
         output[..deflate.total_out() as usize].to_vec()
     });
-    Band { height: rows.size.height, data, note: adler32(1, input).to_be_bytes().to_vec() }
+    Band { height: rows.size.height, data, adler: adler32(1, input), ..Band::default() }
 }
 
 pub(crate) fn join(size: Size, bands: &[&Band]) -> Vec<u8> {
     let line = 1 + u64::from(size.width) * 3;
-    let adler = bands.iter().fold(1, |adler, band| {
-        let own = u32::from_be_bytes(band.note[..].try_into().unwrap());
-        adler32_combine(adler, own, line * u64::from(band.height))
-    });
+    let adler = bands
+        .iter()
+        .fold(1, |adler, band| adler32_combine(adler, band.adler, line * u64::from(band.height)));
     let adler = adler.to_be_bytes();
     let mut stream = vec![&ZLIB_HEADER[..]];
     stream.extend(bands.iter().map(|band| &band.data[..]));

@@ -8,7 +8,8 @@ use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, Weak};
 use std::thread;
 
-use crate::format::{Band, Format, Rows};
+use crate::format::{Band, Format};
+use crate::rows::Rows;
 
 const MAX_WORKERS: usize = 3;
 /// Enough to keep a worker busy while the caller is compressing a slow band.
@@ -49,41 +50,37 @@ impl Job {
     }
 }
 
-/// Fills the empty places in the bands of one picture. Dropping it abandons what is queued.
-pub(crate) struct Batch<'a> {
+/// The bands of one picture that are with the workers. Dropping it abandons them.
+pub(crate) struct Batch {
     format: Format,
-    bands: &'a mut [Option<Band>],
     queued: Vec<Arc<Job>>,
 }
 
-impl<'a> Batch<'a> {
-    pub fn new(format: Format, bands: &'a mut [Option<Band>]) -> Self {
-        Self { format, bands, queued: Vec::new() }
+impl Batch {
+    pub fn new(format: Format) -> Self {
+        Self { format, queued: Vec::new() }
     }
 
-    pub fn bands(&mut self) -> &mut [Option<Band>] {
-        self.bands
-    }
-
-    pub fn compress(&mut self, index: usize, rows: Rows) {
+    /// Fills `bands[index]`, now or in a later call.
+    pub fn compress(&mut self, rows: Rows, bands: &mut [Option<Band>], index: usize) {
         let (format, claimed, result) = (self.format, AtomicBool::new(false), OnceLock::new());
         let job = Arc::new(Job { index, format, rows, claimed, result });
         if QUEUE.try_send(Arc::downgrade(&job)).is_ok() {
             self.queued.push(job);
         } else {
-            self.bands[index] = Some(format.compress(&job.rows));
+            bands[index] = Some(format.compress(&job.rows));
         }
         for job in self.queued.extract_if(.., |job| job.result.get().is_some()) {
-            self.bands[job.index] = job.result.get().cloned();
+            bands[job.index] = job.result.get().cloned();
         }
     }
 
-    pub fn finish(self) {
+    pub fn finish(self, bands: &mut [Option<Band>]) {
         // Workers start with the oldest job, so the newest is the least likely to be theirs.
         for job in self.queued.iter().rev() {
             job.claim();
             let band = job.result.get().cloned();
-            self.bands[job.index] = band.or_else(|| Some(self.format.compress(&job.rows)));
+            bands[job.index] = band.or_else(|| Some(self.format.compress(&job.rows)));
         }
     }
 }

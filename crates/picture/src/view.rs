@@ -4,34 +4,43 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use fast_image_resize::images::{Image, ImageRef};
-use fast_image_resize::{FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::{Filter, FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 
-use crate::format::Rows;
 use crate::geometry::Area;
+use crate::rows::Rows;
 use crate::{Frame, Size};
 
-const FILTER: FilterType = FilterType::CatmullRom;
-/// How far [`FILTER`] reaches, in pixels of the coarser of screen and picture.
-const FILTER_REACH: f64 = 2.0;
+/// How far [`hermite`] reaches, in pixels of the coarser of screen and picture.
+const FILTER_REACH: f64 = 1.0;
+
+/// A filter as sharp as Hamming's, without its trigonometry. Wider ones ring around each letter,
+/// which costs time and bytes.
+fn hermite(distance: f64) -> f64 {
+    let x = distance.abs().min(FILTER_REACH);
+    1.0 - x * x * (3.0 - 2.0 * x)
+}
 
 /// An area of the screen, shown at some size.
 pub(crate) struct View {
     area: Area,
     pub size: Size,
+    resizer: Resizer,
+    scaled: Vec<u8>,
 }
 
 impl View {
     pub fn new(area: Area, size: Size) -> Self {
-        Self { area, size }
+        Self { area, size, resizer: Resizer::new(), scaled: Vec::new() }
     }
 
     fn is_scaled(&self) -> bool {
         self.area.size() != self.size
     }
 
-    /// The rows in each band but the last: a multiple of JPEG's 16.
+    /// The rows in each band but the last: a multiple of JPEG's 16. Each band pays for its own
+    /// Huffman codes and, when scaled, for its own filter weights.
     fn band_height(&self) -> usize {
-        if self.is_scaled() { 48 } else { 16 }
+        if self.is_scaled() { 64 } else { 32 }
     }
 
     pub fn bands(&self) -> usize {
@@ -62,7 +71,7 @@ impl View {
     }
 
     /// The pixels of a band, with the pointer.
-    pub fn render(&self, frame: &Frame, band: usize) -> Rows {
+    pub fn render(&mut self, frame: &Frame, band: usize) -> Rows {
         let from = self.screen_rows(band);
         let mut bgrx = Cow::Borrowed(frame.rows(from.clone()));
         if let Some(pointer) = frame.pointer.filter(|p| p.covers(frame.size, &from).is_some()) {
@@ -76,14 +85,18 @@ impl View {
         }
 
         let [top, bottom] = [rows.start, rows.end].map(|y| self.screen_y(y) - from.start as f64);
+        let filter = Filter::new("Hermite", hermite, FILTER_REACH).expect("the reach is positive");
         let options = ResizeOptions::new()
-            .resize_alg(ResizeAlg::Convolution(FILTER))
+            .resize_alg(ResizeAlg::Convolution(FilterType::Custom(filter)))
             .use_alpha(false)
             .crop(left as f64, top, self.area.columns.len() as f64, bottom - top);
         let source = ImageRef::new(frame.size.width, from.len() as u32, &bgrx, PixelType::U8x4)
             .expect("a checked frame has whole rows");
-        let mut scaled = Image::new(size.width, size.height, PixelType::U8x4);
-        Resizer::new().resize(&source, &mut scaled, &options).expect("the crop is in its rows");
+        self.scaled.resize(size.area() as usize * 4, 0);
+        let mut scaled =
+            Image::from_slice_u8(size.width, size.height, &mut self.scaled, PixelType::U8x4)
+                .expect("the buffer was just sized");
+        self.resizer.resize(&source, &mut scaled, &options).expect("the crop is in its rows");
         Rows::from_bgrx(size, scaled.buffer(), size.width as usize * 4)
     }
 }
