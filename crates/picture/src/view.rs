@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use fast_image_resize::images::{Image, ImageRef};
+use fast_image_resize::images::{CroppedImage, Image, ImageRef};
 use fast_image_resize::{Filter, FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
 
 use crate::geometry::Area;
@@ -84,14 +84,18 @@ impl View {
             return Rows::from_bgrx(size, &bgrx[left * 4..], frame.size.width as usize * 4);
         }
 
+        let (width, height) = (self.area.size().width, from.len() as u32);
         let [top, bottom] = [rows.start, rows.end].map(|y| self.screen_y(y) - from.start as f64);
         let filter = Filter::new("Hermite", hermite, FILTER_REACH).expect("the reach is positive");
         let options = ResizeOptions::new()
             .resize_alg(ResizeAlg::Convolution(FilterType::Custom(filter)))
             .use_alpha(false)
-            .crop(left as f64, top, self.area.columns.len() as f64, bottom - top);
-        let source = ImageRef::new(frame.size.width, from.len() as u32, &bgrx, PixelType::U8x4)
+            .crop(0.0, top, width.into(), bottom - top);
+        let source = ImageRef::new(frame.size.width, height, &bgrx, PixelType::U8x4)
             .expect("a checked frame has whole rows");
+        // The filter reads past the crop of the options, but not past this one.
+        let source = CroppedImage::new(&source, left as u32, 0, width, height)
+            .expect("the area is on the screen");
         self.scaled.resize(size.area() as usize * 4, 0);
         let mut scaled =
             Image::from_slice_u8(size.width, size.height, &mut self.scaled, PixelType::U8x4)
