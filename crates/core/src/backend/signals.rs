@@ -24,6 +24,9 @@ pub trait Signals {
     /// The window that keys would go to.
     fn focus(&mut self) -> Result<Option<Focus>>;
 
+    /// Whether another application has taken the keyboard from that window.
+    fn keyboard_is_diverted(&mut self) -> Result<bool>;
+
     /// When a window last opened.
     fn last_opened(&mut self) -> Option<Instant>;
 }

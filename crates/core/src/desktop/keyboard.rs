@@ -21,6 +21,7 @@ const DIALOG_BUTTON: Duration = Duration::from_millis(560);
 impl Operator {
     pub fn press(&mut self, press: &Press) -> Result<()> {
         self.refresh_keymap()?;
+        self.mention_diversion()?;
         let chords = press.keys.chords();
         let total = chords.len() * press.repeat as usize;
         let mut previous = None;
@@ -40,6 +41,7 @@ impl Operator {
     }
 
     pub fn hold_key(&mut self, hold: &Hold) -> Result<()> {
+        self.mention_diversion()?;
         let began = Instant::now();
         self.holding(Some(&hold.chord), |it| it.pause(hold.duration)).map_err(|error| {
             error.and(format!("the keys were let go after {:.1} s", began.elapsed().as_secs_f32()))
@@ -99,6 +101,29 @@ impl Operator {
             Some(signals) => signals.focus(),
             None => Ok(Some(Focus { id: 0, kind: WindowKind::Scripted })),
         }
+    }
+
+    /// The window that text would go to; it fails if that is nowhere, or somewhere unseen.
+    pub fn typing_target(&mut self) -> Result<Focus> {
+        if self.keyboard_is_diverted()? {
+            return Err(ToolError::new(
+                "another application has grabbed the keyboard; press Escape or close it first",
+            ));
+        }
+        let nowhere = "no window has the keyboard focus; click where the text should go";
+        self.focus()?.ok_or_else(|| ToolError::new(nowhere))
+    }
+
+    /// Keys are still sent: they may be the way to end the grab.
+    fn mention_diversion(&mut self) -> Result<()> {
+        if self.keyboard_is_diverted()? {
+            self.note("Another application had grabbed the keyboard, so the keys went to it and not to the focused window.");
+        }
+        Ok(())
+    }
+
+    fn keyboard_is_diverted(&mut self) -> Result<bool> {
+        self.parts.signals.as_mut().map_or(Ok(false), |signals| signals.keyboard_is_diverted())
     }
 
     /// Waits until the application has handled every key so far, or fails.

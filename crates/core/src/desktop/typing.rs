@@ -70,8 +70,7 @@ impl Operator {
         self.keep_up()?;
         let short = typing.chars.len() <= SHORT_TEXT;
         while typing.sent < typing.chars.len() {
-            let nowhere = "no window has the keyboard focus; click where the text should go";
-            let window = self.focus()?.ok_or_else(|| ToolError::new(nowhere))?;
+            let window = self.typing_target()?;
             let scripted = window.kind != WindowKind::Plain;
             let before = typing.sent;
             if let [key] = *typing.run()

@@ -109,10 +109,15 @@ impl Operator {
     }
 
     pub fn sample(&mut self) -> Result<Option<Rest>> {
-        match self.settler.is_watching() {
-            true => self.with_source(|it, source| it.sample(source)),
-            false => self.settler.sample(Source::Frames(Vec::new())),
+        if !self.settler.is_watching() {
+            return Ok(Some(self.settler.rest()));
         }
+        let rest = self.with_source(|it, source| it.sample(source))?;
+        // An action that was cut short could not wait to give back the spare keys.
+        if rest.is_some_and(|rest| rest != Rest::Unresponsive) {
+            self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.restore())?;
+        }
+        Ok(rest)
     }
 
     fn with_source<T>(

@@ -50,7 +50,8 @@ impl Ambient {
             _ => {}
         }
         // A larger drawing hides an animation's frames, and must not end it.
-        for track in self.0.iter_mut().filter(|it| it.unprompted >= FRAMES && covers(area, it.area)) {
+        for track in self.0.iter_mut().filter(|it| it.unprompted >= FRAMES && covers(area, it.area))
+        {
             track.last = at;
         }
         let established = |track: &&Track| track.last >= track.first + ESTABLISHED;

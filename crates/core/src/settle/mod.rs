@@ -136,12 +136,15 @@ impl Settler {
         self.reaction.is_some()
     }
 
-    /// Takes one sample; `None` means that another is needed.
+    /// How the last reaction ended.
+    pub fn rest(&self) -> Rest {
+        self.reaction.as_ref().and_then(|reaction| reaction.rest).unwrap_or(Rest::Settled)
+    }
+
+    /// Takes one sample of the reaction that is being followed; `None` means that it goes on.
     pub fn sample(&mut self, source: Source<'_>) -> Result<Option<Rest>> {
         let Some(reaction) = &mut self.reaction else { return Ok(Some(Rest::Settled)) };
-        if reaction.rest.is_some() {
-            return Ok(reaction.rest);
-        }
+
         let (lead, quiet, idle, drawings) = match source {
             Source::Frames(drawings) => {
                 reaction.fence = Fence::Passed;

@@ -1,8 +1,11 @@
 //! Which window has the keyboard, and which process is behind it.
 
-use x11rb::protocol::{
-    res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
-    xproto::{AtomEnum, ConnectionExt as _, InputFocus, Window},
+use x11rb::{
+    connection::Connection,
+    protocol::{
+        res::{ClientIdMask, ClientIdSpec, ClientIdValue, ConnectionExt as _},
+        xproto::{AtomEnum, ConnectionExt as _, InputFocus, Window},
+    },
 };
 
 use crate::{Link, Result, error::unless_refused};
@@ -39,12 +42,18 @@ impl Link {
             || !self.numbers(window, AtomEnum::WM_TRANSIENT_FOR)?.is_empty())
     }
 
-    /// The process that owns `resource`, or those of all clients for `NONE`; never this one.
+    /// What the ids of all of one client's resources have in common; 0 for the server's own.
+    pub(super) fn client_of(&self, resource: u32) -> u32 {
+        resource & !self.x.setup().resource_id_mask
+    }
+
+    /// The process that owns `resource`, or those of all clients for `NONE`. Never this one or the
+    /// server, which are busy with the very question.
     pub(super) fn processes(&self, resource: u32) -> Result<Vec<u32>> {
         let spec = |client| ClientIdSpec { client, mask: ClientIdMask::LOCAL_CLIENT_PID };
         let ask = |client| self.x.res_query_client_ids(&[spec(client)]);
-        let pids = |ids: Vec<_>| -> Vec<u32> {
-            ids.into_iter().flat_map(|id: x11rb::protocol::res::ClientIdValue| id.value).collect()
+        let pids = |ids: Vec<ClientIdValue>| -> Vec<u32> {
+            ids.into_iter().filter(|id| id.spec.client != 0).flat_map(|id| id.value).collect()
         };
         let (ours, theirs, own) = (ask(self.window)?, ask(resource)?, std::process::id());
         // A server in another container or on another machine counts processes its own way.

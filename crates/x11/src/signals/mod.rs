@@ -1,9 +1,10 @@
 //! What X and procfs tell about the applications on a display.
 
-mod drawings;
 mod fence;
 mod focus;
+mod grabs;
 mod procfs;
+mod recorder;
 
 use std::time::{Duration, Instant};
 
@@ -11,9 +12,10 @@ use deskhand_core::{
     Result,
     backend::{Drawing, Focus, Signals, Thread, WindowKind},
 };
-use drawings::Recorder;
+
 use fence::Fence;
 use procfs::Family;
+use recorder::Recorder;
 use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
 
 use crate::{Address, Link};
@@ -78,6 +80,10 @@ impl Signals for Applications {
             () => WindowKind::Plain,
         };
         Ok(Some(Focus { id: target.window.into(), kind }))
+    }
+
+    fn keyboard_is_diverted(&mut self) -> Result<bool> {
+        Ok(self.recorder.grab().diverts_keys(&self.link)?)
     }
 
     fn last_opened(&mut self) -> Option<Instant> {

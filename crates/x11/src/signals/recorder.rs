@@ -1,4 +1,5 @@
-//! A short log of what was drawn and when. Its thread sleeps while the screen is still.
+//! A short log of what happens between calls: drawing, new windows, grabs. Its thread sleeps while
+//! the screen is still.
 
 use std::{
     collections::VecDeque,
@@ -16,6 +17,7 @@ use x11rb::protocol::{
     xproto::{ChangeWindowAttributesAux, ConnectionExt as _, EventMask},
 };
 
+use super::grabs::Grab;
 use crate::{Address, Error, Link, Result};
 
 /// Enough to recognise an animation.
@@ -28,6 +30,7 @@ struct Log {
     damage: Damage,
     drawings: VecDeque<Drawing>,
     last_opened: Option<Instant>,
+    grab: Grab,
 }
 
 pub struct Recorder {
@@ -39,15 +42,23 @@ pub struct Recorder {
 impl Recorder {
     pub fn start(address: &Address) -> Result<Self> {
         let link = Link::connect(address)?;
-        let events = ChangeWindowAttributesAux::new().event_mask(EventMask::SUBSTRUCTURE_NOTIFY);
-        link.x.change_window_attributes(link.root, &events)?;
-        let log =
-            Log { damage: link.track_damage()?, drawings: VecDeque::new(), last_opened: None };
+        let events = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::FOCUS_CHANGE;
+        link.x.change_window_attributes(
+            link.root,
+            &ChangeWindowAttributesAux::new().event_mask(events),
+        )?;
+        Grab::listen(&link)?;
+        let log = Log {
+            damage: link.track_damage()?,
+            drawings: VecDeque::new(),
+            last_opened: None,
+            grab: Grab::default(),
+        };
         let socket = link.x.stream().as_fd().try_clone_to_owned()?.into();
         let recorder = Self { log: Arc::new(Mutex::new(log)), socket };
         let log = recorder.log.clone();
         thread::Builder::new()
-            .name("drawings".into())
+            .name("recorder".into())
             .spawn(move || while let Ok(()) | Err(Error::Stalled) = record_next(&link, &log) {})?;
         Ok(recorder)
     }
@@ -61,6 +72,10 @@ impl Recorder {
 
     pub fn last_opened(&self) -> Option<Instant> {
         lock(&self.log).last_opened
+    }
+
+    pub fn grab(&self) -> Grab {
+        lock(&self.log).grab
     }
 }
 
@@ -89,7 +104,8 @@ fn record_next(link: &Link, log: &Mutex<Log>) -> Result<()> {
         Some(Event::MapNotify(map)) if !map.override_redirect => {
             lock(log).last_opened = Some(Instant::now());
         }
-        _ => {}
+        Some(event) => lock(log).grab.observe(link, &event)?,
+        None => {}
     }
     Ok(())
 }

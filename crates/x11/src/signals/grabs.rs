@@ -1,0 +1,73 @@
+//! Noticing that keys go to a client that has grabbed the keyboard, and not to the focus.
+//!
+//! X does not say who holds a grab, but it sends the grabbing window a `FocusIn` as the grab begins.
+
+use x11rb::{
+    CURRENT_TIME,
+    protocol::{
+        Event,
+        xproto::{
+            ChangeWindowAttributesAux, ConnectionExt as _, EventMask, GrabMode, GrabStatus,
+            NotifyDetail, NotifyMode, Window,
+        },
+    },
+};
+
+use crate::{Link, Result, error::unless_refused};
+
+/// The root or its child that the latest keyboard grab is on, unless that has the focus anyway.
+#[derive(Clone, Copy, Default)]
+pub struct Grab(Option<Window>);
+
+impl Grab {
+    /// Asks for the events that [`observe`](Self::observe) needs from the windows that exist.
+    pub fn listen(link: &Link) -> Result<()> {
+        let children = link.x.query_tree(link.root)?.reply()?.children;
+        children.into_iter().try_for_each(|window| listen_on(link, window))
+    }
+
+    pub fn observe(&mut self, link: &Link, event: &Event) -> Result<()> {
+        match event {
+            Event::CreateNotify(created) => listen_on(link, created.window)?,
+            Event::FocusIn(it)
+                if it.mode == NotifyMode::GRAB && it.detail != NotifyDetail::POINTER =>
+            {
+                self.0 = Some(it.event);
+            }
+            Event::FocusIn(it) | Event::FocusOut(it) if it.mode == NotifyMode::UNGRAB => {
+                self.0 = None
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether a client other than the focused one holds the keyboard. A menu's grab is its own
+    /// application's.
+    pub fn diverts_keys(self, link: &Link) -> Result<bool> {
+        let Some(window) = self.0 else { return Ok(false) };
+        // A grab of an unmapped window never succeeds, but the reason tells of an existing one.
+        let probe = link.x.grab_keyboard(
+            false,
+            link.window,
+            CURRENT_TIME,
+            GrabMode::ASYNC,
+            GrabMode::ASYNC,
+        )?;
+        if probe.reply()?.status != GrabStatus::ALREADY_GRABBED {
+            return Ok(false);
+        }
+        let Some(focused) = link.focused()? else { return Ok(true) };
+        // In a manager's frame, the window that counts is the one inside.
+        let tree =
+            unless_refused(link.x.query_tree(window)?.reply())?.filter(|_| window != link.root);
+        let mut inside = tree.into_iter().flat_map(|tree| tree.children).chain([window]);
+        Ok(!inside.any(|window| link.client_of(window) == link.client_of(focused.window)))
+    }
+}
+
+fn listen_on(link: &Link, window: Window) -> Result<()> {
+    let events = ChangeWindowAttributesAux::new().event_mask(EventMask::FOCUS_CHANGE);
+    link.x.change_window_attributes(window, &events)?.ignore_error();
+    Ok(())
+}
