@@ -44,6 +44,26 @@ pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLong>> {
     lines
 }
 
+/// Completes once nobody is left to read standard output. Only Linux tells before a write fails.
+pub async fn reader_gone() {
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::event::{PollFd, PollFlags, poll};
+
+        let (tell, told) = oneshot::channel();
+        thread::spawn(move || {
+            let output = io::stdout();
+            // Errors and hang-ups are reported without being asked for.
+            let fds = &mut [PollFd::new(&output, PollFlags::empty())];
+            tell.send(rustix::io::retry_on_intr(|| poll(fds, None)).is_ok())
+        });
+        if told.await == Ok(true) {
+            return;
+        }
+    }
+    std::future::pending().await
+}
+
 enum Job {
     Write(Vec<u8>),
     Tell(oneshot::Sender<()>),

@@ -33,10 +33,18 @@ pub struct Arguments<'a>(&'a Value);
 
 impl<'a> Arguments<'a> {
     pub fn new(dialect: Dialect, tool: Tool, given: &'a Value) -> Result<Self> {
+        Self::among(tool.name(), tool.params(dialect), given)
+    }
+
+    pub fn among<'p>(
+        tool: &str,
+        params: impl Iterator<Item = &'p Param>,
+        given: &'a Value,
+    ) -> Result<Self> {
         if !given.is_object() && !given.is_null() {
             return Err(Invalid(format!("the arguments of {tool} must be an object")));
         }
-        let known: Vec<_> = tool.params(dialect).map(|param| param.name).collect();
+        let known: Vec<_> = params.map(|param| param.name).collect();
         let mut entries = given.as_object().into_iter().flatten();
         match entries.find(|(name, value)| !value.is_null() && !known.contains(&name.as_str())) {
             None => Ok(Self(given)),

@@ -14,6 +14,7 @@
 mod action;
 mod arguments;
 mod describe;
+pub mod handles;
 pub mod limits;
 mod param;
 mod parse;

@@ -1,6 +1,6 @@
 //! The arguments of the tools. Each constant feeds the schema, the reference and the parser.
 
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 use crate::limits;
 
@@ -74,6 +74,22 @@ impl Param {
     }
 }
 
+/// The JSON Schema of a tool that takes `params`.
+pub fn object_schema<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String, Value> {
+    let (mut properties, mut required) = (Map::new(), Vec::new());
+    for param in params {
+        properties.insert(param.name.into(), param.schema());
+        required.extend((param.need == Need::Required).then_some(param.name));
+    }
+    let mut schema = Map::new();
+    schema.insert("type".into(), json!("object"));
+    schema.insert("properties".into(), properties.into());
+    if !required.is_empty() {
+        schema.insert("required".into(), json!(required));
+    }
+    schema
+}
+
 impl Kind {
     /// What a valid value looks like, to complete "must be ...".
     pub fn expected(self) -> String {
@@ -126,6 +142,10 @@ pub const AWAITED_TEXT: Param = Param::new("text", PHRASE, "").optional();
 pub const AWAITED_WINDOW: Param = Param::new("window", PHRASE, "Part of a title").optional();
 pub const TIMEOUT: Param = Param::new("timeout", Kind::Seconds(30), "Seconds").or(10);
 pub const ACTIONS: Param = Param::new("actions", Kind::Steps, "");
+
+// Over HTTP only.
+pub const DESKTOP: Param = Param::new("desktop", PHRASE, "From computer_desktop").optional();
+pub const DESKTOP_ACTION: Param = Param::new("action", Kind::Choice(&["open", "close"]), "");
 
 // The toolset's own spellings and ranges.
 pub const COORDINATE: Param = Param::new("coordinate", Kind::Pixels(2), "");

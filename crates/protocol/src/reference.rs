@@ -1,7 +1,7 @@
 //! The tool reference, from the table.
 
 use crate::{
-    Dialect, Tool,
+    Dialect, Tool, handles,
     param::{INTENT, Need, Param},
 };
 
@@ -14,6 +14,7 @@ These are the MCP tools, with the descriptions that the model reads. The first 1
 `computer_toolset_20260801`; `--disable extras` leaves only them. A backend lists only the tools that it can serve.
 
 - Every tool also takes `intent`, a note on why, which is only logged and shown to people who watch.
+- Over [HTTP](http.md) there is also `computer_desktop`, and every tool takes its handle as `desktop`.
 - `640`, `640.0` and `\"640\"` are one number, null is the same as absent, and an unknown argument is refused by name.
 - A result has a text block that names the desktop, such as `DISPLAY=:417`. A failure has `isError` and starts with `Error: `.
 - A point off the screen is refused, never moved to the edge.
@@ -21,15 +22,19 @@ These are the MCP tools, with the descriptions that the model reads. The first 1
 
 /// The tool reference, as Markdown.
 pub fn reference() -> String {
-    Tool::ALL.iter().fold(INTRODUCTION.into(), |page, &tool| page + &section(tool))
+    let tools = Tool::ALL
+        .iter()
+        .map(|tool| section(&tool.mcp_name(), tool.description(), tool.params(Dialect::Mcp)));
+    let desktop = section(handles::NAME, handles::DESCRIPTION, handles::PARAMS.iter());
+    [INTRODUCTION.into()].into_iter().chain(tools).chain([desktop]).collect()
 }
 
-fn section(tool: Tool) -> String {
-    let own = tool.params(Dialect::Mcp).filter(|param| param.name != INTENT.name);
+fn section<'a>(name: &str, about: &str, params: impl Iterator<Item = &'a Param>) -> String {
+    let own = params.filter(|param| param.name != INTENT.name);
     let rows: String = own.map(row).collect();
     let head =
         if rows.is_empty() { "" } else { "\n| argument | value | default |\n|---|---|---|\n" };
-    format!("\n## `{}`\n\n{}\n{head}{rows}", tool.mcp_name(), tool.description())
+    format!("\n## `{name}`\n\n{about}\n{head}{rows}")
 }
 
 fn row(param: &Param) -> String {

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::{Dialect, param::*, quote_start};
 
@@ -146,17 +146,7 @@ impl Tool {
 
     /// The JSON Schema of its arguments over MCP.
     pub fn input_schema(self) -> Map<String, Value> {
-        let params = || self.params(Dialect::Mcp);
-        let properties: Map<_, _> = params().map(|p| (p.name.into(), p.schema())).collect();
-        let required: Vec<_> =
-            params().filter(|p| p.need == Need::Required).map(|p| p.name).collect();
-        let mut schema = Map::new();
-        schema.insert("type".into(), json!("object"));
-        schema.insert("properties".into(), properties.into());
-        if !required.is_empty() {
-            schema.insert("required".into(), json!(required));
-        }
-        schema
+        object_schema(self.params(Dialect::Mcp))
     }
 
     pub(crate) fn params(self, dialect: Dialect) -> impl Iterator<Item = &'static Param> {

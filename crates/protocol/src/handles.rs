@@ -1,0 +1,63 @@
+//! What HTTP adds to the tools: handles, which name a desktop where no session does.
+//!
+//! `computer_desktop` is no [`Tool`], since it acts on no desktop: it opens and closes them.
+
+use serde_json::{Map, Value};
+
+use crate::{
+    Dialect, Invalid, Tool,
+    arguments::Arguments,
+    param::{DESKTOP, DESKTOP_ACTION, INTENT, Param, object_schema},
+};
+
+/// The name of the tool that issues handles.
+pub const NAME: &str = "computer_desktop";
+
+/// What the model is told about it.
+pub const DESCRIPTION: &str = "Open a desktop of your own and get its handle, to pass as `desktop` \
+    in every later call; or close it, which ends its applications.";
+
+pub(crate) const PARAMS: [Param; 3] = [DESKTOP_ACTION, DESKTOP, INTENT];
+
+/// What a call of `computer_desktop` asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Request {
+    /// A new desktop and its handle.
+    Open,
+    /// The end of a desktop.
+    Close,
+}
+
+impl Request {
+    /// Validates the `arguments` of `computer_desktop`.
+    pub fn parse(arguments: &Value) -> Result<Self, Invalid> {
+        let args = Arguments::among("desktop", PARAMS.iter(), arguments)?;
+        Ok(if args.required::<String>(DESKTOP_ACTION)? == "open" {
+            Self::Open
+        } else {
+            Self::Close
+        })
+    }
+}
+
+/// Whether `name` means `computer_desktop`, as leniently as a [`Tool`] is named.
+pub fn is_named(name: &str) -> bool {
+    [NAME, "desktop"].iter().any(|ours| ours.eq_ignore_ascii_case(name.trim()))
+}
+
+/// The JSON Schema of the arguments of `computer_desktop`.
+pub fn input_schema() -> Map<String, Value> {
+    object_schema(PARAMS.iter())
+}
+
+/// The JSON Schema of the arguments of `tool`, with `desktop` among them.
+pub fn input_schema_of(tool: Tool) -> Map<String, Value> {
+    object_schema(tool.params(Dialect::Mcp).chain([&DESKTOP]))
+}
+
+/// Takes the handle out of a call's `arguments`. A blank one is the same as none.
+pub fn take(arguments: &mut Map<String, Value>) -> Result<Option<String>, Invalid> {
+    let given = Value::Object(arguments.remove_entry(DESKTOP.name).into_iter().collect());
+    let handle = Arguments::among("desktop", [&DESKTOP].into_iter(), &given)?.phrase(DESKTOP)?;
+    Ok(handle.map(|handle| handle.trim().to_ascii_lowercase()))
+}
