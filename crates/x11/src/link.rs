@@ -73,7 +73,7 @@ impl Link {
             Some(cookie) => (b"MIT-MAGIC-COOKIE-1".into(), cookie.into()),
             None => get_auth(family, &peer, display.display).ok().flatten().unwrap_or_default(),
         };
-        let (stream, screen) = (BoundedStream(stream), display.screen.into());
+        let (stream, screen) = (BoundedStream::from(stream), display.screen.into());
         let x = RustConnection::connect_to_stream_with_auth_info(stream, screen, scheme, secret)?;
 
         let (root, window, region) =

@@ -3,6 +3,7 @@
 use std::{
     io::{self, IoSlice},
     os::fd::{AsFd, BorrowedFd},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
     time::Duration,
 };
 
@@ -13,8 +14,19 @@ use x11rb::{
 };
 
 const PATIENCE: Duration = Duration::from_secs(5);
+/// Once it has run out, so that releasing each held key does not take as long again.
+const PATIENCE_WHEN_STALLED: Duration = Duration::from_millis(200);
 
-pub struct BoundedStream(pub DefaultStream);
+pub struct BoundedStream {
+    socket: DefaultStream,
+    stalled: AtomicBool,
+}
+
+impl From<DefaultStream> for BoundedStream {
+    fn from(socket: DefaultStream) -> Self {
+        Self { socket, stalled: AtomicBool::new(false) }
+    }
+}
 
 /// Whether `fd` became ready within `timeout`.
 pub fn ready(fd: BorrowedFd<'_>, flags: PollFlags, timeout: Option<Duration>) -> io::Result<bool> {
@@ -25,7 +37,7 @@ pub fn ready(fd: BorrowedFd<'_>, flags: PollFlags, timeout: Option<Duration>) ->
 
 impl AsFd for BoundedStream {
     fn as_fd(&self) -> BorrowedFd<'_> {
-        self.0.as_fd()
+        self.socket.as_fd()
     }
 }
 
@@ -34,18 +46,20 @@ impl Stream for BoundedStream {
         let mut flags = PollFlags::empty();
         flags.set(PollFlags::IN, mode.readable());
         flags.set(PollFlags::OUT, mode.writable());
-        match ready(self.as_fd(), flags, Some(PATIENCE))? {
-            true => Ok(()),
-            false => Err(io::ErrorKind::TimedOut.into()),
+        let patience = if self.stalled.load(Relaxed) { PATIENCE_WHEN_STALLED } else { PATIENCE };
+        if ready(self.as_fd(), flags, Some(patience))? {
+            return Ok(());
         }
+        self.stalled.store(true, Relaxed);
+        Err(io::ErrorKind::TimedOut.into())
     }
 
     fn read(&self, buffer: &mut [u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
-        self.0.read(buffer, fds)
+        self.socket.read(buffer, fds).inspect(|_| self.stalled.store(false, Relaxed))
     }
 
     fn write(&self, buffer: &[u8], fds: &mut Vec<RawFdContainer>) -> io::Result<usize> {
-        self.0.write(buffer, fds)
+        self.socket.write(buffer, fds)
     }
 
     fn write_vectored(
@@ -53,6 +67,6 @@ impl Stream for BoundedStream {
         all: &[IoSlice<'_>],
         fds: &mut Vec<RawFdContainer>,
     ) -> io::Result<usize> {
-        self.0.write_vectored(all, fds)
+        self.socket.write_vectored(all, fds)
     }
 }

@@ -27,6 +27,12 @@ pub trait Signals {
     /// Whether another application has taken the keyboard from that window.
     fn keyboard_is_diverted(&mut self) -> Result<bool>;
 
+    /// Whether the application that had `focus` has ended.
+    fn has_quit(&mut self, focus: Focus) -> Result<bool>;
+
+    /// Whether an application in use is known to be stopped: a hint that costs less than a fence.
+    fn any_stopped(&mut self) -> Result<bool>;
+
     /// When a window last opened.
     fn last_opened(&mut self) -> Option<Instant>;
 }

@@ -65,6 +65,11 @@ impl Link {
         Ok(found)
     }
 
+    /// Whether the client that made `resource` is still there, even if the resource is not.
+    pub(super) fn is_connected(&self, resource: u32) -> Result<bool> {
+        Ok(unless_refused(self.x.res_query_client_resources(resource)?.reply())?.is_some())
+    }
+
     fn window_under_pointer(&self) -> Result<Window> {
         let mut window = self.root;
         while let Some(reply) = unless_refused(self.x.query_pointer(window)?.reply())?

@@ -86,6 +86,14 @@ impl Signals for Applications {
         Ok(self.recorder.grab().diverts_keys(&self.link)?)
     }
 
+    fn has_quit(&mut self, focus: Focus) -> Result<bool> {
+        Ok(!self.link.is_connected(focus.id as u32)?)
+    }
+
+    fn any_stopped(&mut self) -> Result<bool> {
+        Ok(self.processes()?.into_iter().any(procfs::is_stopped))
+    }
+
     fn last_opened(&mut self) -> Option<Instant> {
         self.recorder.last_opened()
     }

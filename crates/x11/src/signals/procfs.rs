@@ -62,6 +62,11 @@ impl Vitals {
     }
 }
 
+/// Whether `process` is stopped by a signal or a debugger.
+pub fn is_stopped(process: u32) -> bool {
+    matches!(Task { process, id: process }.state(), Some(b'T' | b't'))
+}
+
 /// The threads of some processes and of all their descendants.
 #[derive(Default)]
 pub struct Family {
