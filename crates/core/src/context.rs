@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
+use crate::toolset::ToolUse;
+
 /// The circumstances of one call: whether it is still wanted, and who hears of its progress.
 #[derive(Clone, Default)]
 pub struct Context {
     pub(crate) cancel: CancellationToken,
     progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
     intent: Option<String>,
+    tool_use: Option<Arc<ToolUse>>,
 }
 
 impl Context {
@@ -33,6 +36,15 @@ impl Context {
     /// The model's note on why it made the call. It is untrusted.
     pub fn intent(&self) -> Option<&str> {
         self.intent.as_deref()
+    }
+
+    pub(crate) fn with_tool_use(self, call: &ToolUse) -> Self {
+        Self { tool_use: Some(Arc::new(call.clone())), ..self }
+    }
+
+    /// The block being answered, if the call came through a toolset. It is untrusted.
+    pub fn tool_use(&self) -> Option<&ToolUse> {
+        self.tool_use.as_deref()
     }
 
     /// Cancelled when the caller gives up.

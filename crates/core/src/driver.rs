@@ -163,6 +163,63 @@ pub async fn dispatch(driver: &impl Driver, cx: &Context, action: Action) -> Res
     reply.map(Outcome::from)
 }
 
+/// Writes every member as a call of `execute`, for a driver that does its work there. This cannot be
+/// the default: an `execute` that calls [`dispatch`] would never return from a missing member.
+macro_rules! members_through_execute {
+    () => {
+        members_through_execute! {
+            screenshot() -> deskhand_picture::Image = Screenshot;
+            zoom(it: deskhand_protocol::Region) -> deskhand_picture::Image = Zoom(it);
+            cursor_position() -> deskhand_protocol::Point = CursorPosition;
+            mouse_move(it: deskhand_protocol::Point) -> Option<String> = MouseMove(it);
+            left_click(it: deskhand_protocol::Click) -> Option<String> = Click(Left, it);
+            right_click(it: deskhand_protocol::Click) -> Option<String> = Click(Right, it);
+            middle_click(it: deskhand_protocol::Click) -> Option<String> = Click(Middle, it);
+            double_click(it: deskhand_protocol::Click) -> Option<String> = Click(Double, it);
+            triple_click(it: deskhand_protocol::Click) -> Option<String> = Click(Triple, it);
+            left_click_drag(it: deskhand_protocol::Drag) -> Option<String> = Drag(it);
+            left_mouse_down() -> Option<String> = MouseDown;
+            left_mouse_up() -> Option<String> = MouseUp;
+            scroll(it: deskhand_protocol::Scroll) -> Option<String> = Scroll(it);
+            type_text(it: String) -> Option<String> = Type(it);
+            key(it: deskhand_protocol::Press) -> Option<String> = Key(it);
+            hold_key(it: deskhand_protocol::Hold) -> Option<String> = HoldKey(it);
+            wait(it: std::time::Duration) -> Option<String> = Wait(it);
+        }
+    };
+    ($($method:ident($($name:ident: $input:ty)?) -> $output:ty = $action:expr;)+) => {$(
+        async fn $method(&self, cx: &Context $(, $name: $input)?) -> Result<$output> {
+            #[allow(unused_imports)]
+            use $crate::protocol::{Action::*, ClickKind::*};
+            $crate::driver::Output::pick(self.execute(cx, $action).await?)
+        }
+    )+};
+}
+pub(crate) use members_through_execute;
+
+/// What a member returns, as a part of an outcome.
+pub(crate) trait Output: Sized {
+    fn pick(outcome: Outcome) -> Result<Self>;
+}
+
+impl Output for Image {
+    fn pick(mut outcome: Outcome) -> Result<Self> {
+        outcome.images.pop().ok_or_else(|| ToolError::new("the driver gave no picture"))
+    }
+}
+
+impl Output for Point {
+    fn pick(outcome: Outcome) -> Result<Self> {
+        outcome.position.ok_or_else(|| ToolError::new("the driver gave no position"))
+    }
+}
+
+impl Output for Reply {
+    fn pick(outcome: Outcome) -> Result<Self> {
+        Ok((!outcome.notes.is_empty()).then(|| outcome.notes.join(" ")))
+    }
+}
+
 /// The future of a member that is not written.
 struct Missing<T>(Tool, PhantomData<fn() -> T>);
 

@@ -44,6 +44,8 @@ pub struct Gate {
     pub disabled: BTreeSet<Tool>,
     /// The chords that count as dangerous.
     pub dangers: Dangers,
+    /// The way out that a refusal names when nobody can be asked, where that of MCP does not fit.
+    pub remedy: Option<&'static str>,
 }
 
 /// A call that waits for approval. Its `Display` is the prompt: exactly what will run.
@@ -54,6 +56,7 @@ pub struct Question {
     pub action: Action,
     /// Why it is dangerous, a sentence each; empty if it is not.
     pub dangers: Vec<String>,
+    remedy: Option<&'static str>,
 }
 
 impl fmt::Display for Question {
@@ -95,7 +98,8 @@ impl Gate {
             () if action.uses_keyboard() || launches => Confirm::Keyboard,
             () => Confirm::All,
         };
-        Ok((self.confirm >= asked_from).then(|| Question { action: action.clone(), dangers }))
+        let question = || Question { action: action.clone(), dangers, remedy: self.remedy };
+        Ok((self.confirm >= asked_from).then(question))
     }
 
     fn check_enabled(&self, driver: &impl Driver, action: &Action) -> Result<()> {
@@ -145,10 +149,13 @@ impl Question {
 
     fn unanswerable(&self) -> ToolError {
         let why: String = self.dangers.iter().map(|danger| format!(" {danger}")).collect();
+        let remedy = self.remedy.unwrap_or(
+            "The user can answer in the live view (--view), use a client that supports \
+             elicitation, or start Deskhand with --confirm never",
+        );
         let message = format!(
             "this call needs the user's approval, and this client cannot ask for it, so nothing \
-             was done.{why} The user can answer in the live view (--view), use a client that \
-             supports elicitation, or start Deskhand with --confirm never"
+             was done.{why} {remedy}"
         );
         ToolError::of(ErrorKind::Unconfirmed, message)
     }

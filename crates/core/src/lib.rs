@@ -20,6 +20,7 @@ mod outcome;
 mod queue;
 mod session;
 mod settle;
+pub mod toolset;
 
 pub use context::Context;
 pub use deskhand_keys as keys;

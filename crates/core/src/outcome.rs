@@ -34,13 +34,15 @@ impl Outcome {
             Action::Click(ClickKind::Double, _) => "Double-clicked.".into(),
             Action::Click(ClickKind::Triple, _) => "Triple-clicked.".into(),
             Action::Drag(_) => "Dragged.".into(),
-            Action::MouseDown => "Pressed the left button.".into(),
-            Action::MouseUp => "Released the left button.".into(),
+            Action::MouseDown => "Left mouse button pressed.".into(),
+            Action::MouseUp => "Left mouse button released.".into(),
             Action::Scroll(scroll) => format!("Scrolled {}.", scroll.direction),
             Action::Type(_) => "Typed.".into(),
             Action::Key(press) => format!("Pressed {}.", press.keys),
-            Action::HoldKey(hold) => format!("Held {} for {:?}.", hold.chord, hold.duration),
-            Action::Wait(duration) => format!("Waited {duration:?}."),
+            Action::HoldKey(hold) => {
+                format!("Held {} for {}s.", hold.chord, hold.duration.as_secs_f64())
+            }
+            Action::Wait(duration) => format!("Waited {}s.", duration.as_secs_f64()),
             _ => return None,
         })
     }

@@ -27,6 +27,7 @@ use worker::{Job, Worker};
 use crate::{
     Context, Driver, Outcome, Result, ToolError,
     backend::{Options, Registration},
+    driver::members_through_execute,
 };
 
 /// A desktop on any backend. It starts on first use and has a thread of its own, so a slow one
@@ -88,6 +89,8 @@ impl Desktop {
 }
 
 impl Driver for Desktop {
+    members_through_execute!();
+
     async fn execute(&self, cx: &Context, action: Action) -> Result<Outcome> {
         self.on_thread(cx.clone(), move |operator| operator.perform(&action)).await
     }

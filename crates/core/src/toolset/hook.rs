@@ -1,0 +1,69 @@
+//! Code around every call of a driver that someone else wrote.
+
+use std::sync::Arc;
+
+use deskhand_keys::{Chord, Key};
+use deskhand_protocol::{Action, Tool};
+
+use crate::{Context, Driver, Outcome, Result, driver::members_through_execute};
+
+/// A driver with a hook around each call. It serves what that driver serves, and closes it.
+///
+/// The hook runs after `confirm`, so nobody approves what it changes in an action.
+///
+/// ```
+/// use deskhand_core::{Desktop, Driver, toolset::Hooked};
+///
+/// fn timed(desktop: Desktop) -> impl Driver {
+///     Hooked::new(desktop, |desktop, cx, action| async move {
+///         let (tool, start) = (action.tool(), std::time::Instant::now());
+///         let outcome = desktop.execute(&cx, action).await;
+///         eprintln!("{tool} took {:?}", start.elapsed());
+///         outcome
+///     })
+/// }
+/// ```
+pub struct Hooked<D, H> {
+    driver: Arc<D>,
+    hook: H,
+}
+
+impl<D, H, F> Hooked<D, H>
+where
+    H: Fn(Arc<D>, Context, Action) -> F,
+    F: Future<Output = Result<Outcome>>,
+{
+    /// Has `hook` run each action in place of `driver`, which it is handed.
+    pub fn new(driver: D, hook: H) -> Self {
+        Self { driver: Arc::new(driver), hook }
+    }
+
+    /// The driver inside.
+    pub fn inner(&self) -> &D {
+        &self.driver
+    }
+}
+
+impl<D: Driver, H, F> Driver for Hooked<D, H>
+where
+    H: Fn(Arc<D>, Context, Action) -> F + Send + Sync + 'static,
+    F: Future<Output = Result<Outcome>> + Send,
+{
+    members_through_execute!();
+
+    async fn execute(&self, cx: &Context, action: Action) -> Result<Outcome> {
+        (self.hook)(self.driver.clone(), cx.clone(), action).await
+    }
+
+    fn serves(&self, tool: Tool) -> bool {
+        self.driver.serves(tool)
+    }
+
+    async fn keys_pressed(&self, chord: &Chord) -> Result<Vec<Key>> {
+        self.driver.keys_pressed(chord).await
+    }
+
+    async fn close(&self) {
+        self.driver.close().await;
+    }
+}
