@@ -1,0 +1,61 @@
+//! A person's side of a desktop: the live [`View`], and the [`Recorder`].
+//!
+//! Both observe a [`Session`], so they serve whichever door its calls come in by.
+//!
+//! ```no_run
+//! use deskhand_core::{Desktop, Gate, Session, backend::{Options, Registration}};
+//! use deskhand_view::{Oversight, Recorder, TypedText, View};
+//!
+//! # fn main() -> Result<(), Box<dyn std::error::Error>> {
+//! let oversight = Oversight {
+//!     view: Some(View::start("127.0.0.1:0".parse()?)?),
+//!     recorder: Some(Recorder::start("recordings".as_ref(), TypedText::Omit)?),
+//! };
+//! let desktop = Desktop::new(Registration::find("virtual")?, Options::default());
+//! let session = oversight.attach(Session::new(desktop, Gate::default()));
+//! # Ok(())
+//! # }
+//! ```
+
+mod event;
+mod live;
+mod page;
+mod recorder;
+
+use std::io;
+
+use deskhand_core::{Desktop, Session};
+pub use event::TypedText;
+pub use live::{Invitation, View};
+pub use recorder::Recorder;
+
+/// Whatever oversees the sessions of a program.
+#[derive(Default)]
+pub struct Oversight {
+    /// The live view.
+    pub view: Option<View>,
+    /// The recorder.
+    pub recorder: Option<Recorder>,
+}
+
+impl Oversight {
+    /// Has `session` shown and recorded from its first call on. One with no calls leaves no trace.
+    pub fn attach(&self, mut session: Session<Desktop>) -> Session<Desktop> {
+        let screen = session.driver().screen();
+        let recording = self.recorder.as_ref().map(|it| it.recording(screen.clone()));
+        if let Some(view) = &self.view {
+            session = session.observed_by(view.overseer(screen, recording.as_ref()));
+        }
+        match recording {
+            Some(recording) => session.observed_by(recording),
+            None => session,
+        }
+    }
+}
+
+/// 128 random bits, in hexadecimal.
+fn random_name() -> io::Result<String> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
+    Ok(format!("{:032x}", u128::from_be_bytes(bytes)))
+}

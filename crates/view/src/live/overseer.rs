@@ -1,0 +1,156 @@
+//! The agent's side of a desk: each call is shown, and held back while the person says so.
+
+use std::{
+    sync::{Arc, OnceLock},
+    time::Instant,
+};
+
+use deskhand_core::{
+    Attempt, BoxFuture, Decision, ErrorKind, Observer, Outcome, Question, Result, ToolError,
+    protocol::Action,
+};
+use tokio::sync::oneshot;
+
+use super::desk::{Asked, Desk, STOPPED, State};
+use crate::{TypedText, event};
+
+const TEXT: TypedText = TypedText::Clip(200);
+const OUTDATED: &str = "the user stepped in after this call was planned, so nothing was done; \
+                        take a screenshot to see how things stand, then go on";
+
+pub struct Overseer {
+    desk: Arc<Desk>,
+    /// Its number on the board, from its first call on.
+    number: OnceLock<u64>,
+}
+
+impl Overseer {
+    pub fn new(desk: Arc<Desk>) -> Self {
+        Self { desk, number: OnceLock::new() }
+    }
+
+    fn show(&self) -> u64 {
+        let mut number = 0;
+        self.desk.board.send_modify(|board| {
+            board.last += 1;
+            number = board.last;
+            board.desks.insert(number, self.desk.clone());
+        });
+        number
+    }
+
+    fn withdraw(&self) {
+        if let Some(number) = self.number.get() {
+            self.desk.board.send_modify(|board| _ = board.desks.remove(number));
+        }
+    }
+
+    fn is_in_use(&self) -> bool {
+        let watched = self.desk.board.borrow().pages > 0;
+        let state = self.desk.state.borrow();
+        watched && (state.controller.is_some() || state.stopped && !state.dismissed)
+    }
+}
+
+impl Observer for Overseer {
+    fn started(&self, attempt: &Attempt) {
+        self.desk.change(|state| {
+            state.call = Some(attempt.brake.clone());
+            state.log(&event::call(attempt, TEXT));
+        });
+        self.number.get_or_init(|| self.show());
+    }
+
+    fn admit<'a>(&'a self, attempt: &'a Attempt) -> BoxFuture<'a, Result<()>> {
+        Box::pin(async {
+            loop {
+                _ = self.desk.state.subscribe().wait_for(|state| !state.holds_calls()).await;
+                let try_now =
+                    |state: &mut State| (!state.holds_calls()).then(|| admit(state, attempt));
+                if let Some(verdict) = self.desk.change(try_now) {
+                    return verdict;
+                }
+            }
+        })
+    }
+
+    fn asked(&self, attempt: &Attempt, question: &Question) -> Option<BoxFuture<'static, bool>> {
+        let (answer, answered) = oneshot::channel();
+        let (action, dangers) = (question.action.to_string(), question.dangers.clone());
+        self.desk.change(|state| {
+            state.acting = false;
+            state.question = Some(Asked { call: attempt.number, action, dangers, answer });
+            state.log(&event::question(attempt, question));
+        });
+        let watched = self.desk.board.borrow().pages > 0;
+        Some(Box::pin(async move {
+            if !watched {
+                tracing::warn!(
+                    "a call is waiting for approval; `deskhand view` opens the live view"
+                );
+            }
+            answered.await.unwrap_or(false)
+        }))
+    }
+
+    fn decided(&self, attempt: &Attempt, decision: Decision) {
+        self.desk.change(|state| {
+            state.question = None;
+            state.log(&event::decision(attempt, decision));
+        });
+    }
+
+    fn finished(&self, attempt: &Attempt, result: &Result<Outcome>) {
+        let event = event::result(attempt, result, &self.desk.screen, TEXT);
+        self.desk.change(|state| {
+            (state.call, state.acting, state.question) = (None, false, None);
+            let informs = match result {
+                Ok(_) => state.untold && attempt.action == Action::Screenshot,
+                Err(error) => error.kind() == ErrorKind::Interrupted,
+            };
+            if informs {
+                (state.untold, state.told) = (false, Some(Instant::now()));
+            }
+            state.log(&event);
+        });
+    }
+
+    /// An agent that has been stopped ends its task, which must not take unsaved work with it.
+    fn before_close(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {
+            let mut changes = self.desk.board.subscribe();
+            if self.is_in_use() {
+                tracing::warn!("the desktop stays open until it is closed in the live view");
+            }
+            while self.is_in_use() && changes.changed().await.is_ok() {}
+            self.withdraw();
+        })
+    }
+}
+
+impl Drop for Overseer {
+    fn drop(&mut self) {
+        self.withdraw();
+    }
+}
+
+/// Input that was planned before the person stepped in may no longer fit: think of a Return queued
+/// behind half of a command.
+fn admit(state: &mut State, attempt: &Attempt) -> Result<()> {
+    if state.stopped {
+        let message = format!("{STOPPED}, so nothing was done; end the task, and do not try again");
+        return Err(ToolError::of(ErrorKind::Stopped, message));
+    }
+    let outdated = state.untold || state.told.is_some_and(|told| attempt.arrived < told);
+    if outdated && attempt.action.steps().iter().any(changes_something) {
+        return Err(ToolError::of(ErrorKind::Interrupted, OUTDATED));
+    }
+    state.acting = true;
+    Ok(())
+}
+
+fn changes_something(step: &Action) -> bool {
+    use Action::{Clipboard, Launch, Wait, WaitFor, Windows};
+    !step.tool().is_read_only()
+        && !matches!(step, Wait(_) | WaitFor(_) | Windows(None) | Launch(None) | Clipboard(None))
+}

@@ -1,0 +1,135 @@
+//! The thread that writes every recording, so that no desktop depends on the disk.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+    sync::{
+        Arc, Mutex, PoisonError,
+        atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed},
+        mpsc,
+    },
+    thread,
+    time::Duration,
+};
+
+use deskhand_core::{notice, picture::Image};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::folder::Folder;
+use crate::{TypedText, event, random_name};
+
+/// What may wait for the disk. Past either, the recording gives way.
+const MOST_EVENTS: usize = 4096;
+const MOST_IMAGE_BYTES: usize = 16 << 20;
+/// How long a program that is ending waits for the rest to be written.
+const LAST_WRITES: Duration = Duration::from_secs(5);
+
+/// The state of one recording.
+#[derive(Default)]
+pub struct Tape {
+    /// The writer's alone. It is made for the first event.
+    folder: Mutex<Option<Folder>>,
+    unwritten: watch::Sender<usize>,
+    /// Events lost since the last one that was written.
+    lost: AtomicU64,
+}
+
+struct Job {
+    tape: Arc<Tape>,
+    event: Value,
+    images: Vec<Image>,
+}
+
+pub struct Writer {
+    jobs: Option<mpsc::SyncSender<Job>>,
+    image_bytes: Arc<AtomicUsize>,
+    /// Closes when the thread ends.
+    running: Mutex<mpsc::Receiver<()>>,
+}
+
+impl Writer {
+    pub fn start(root: &Path, text: TypedText) -> io::Result<Self> {
+        notice::private_folder(root)?;
+        let probe = root.join(random_name()?);
+        notice::private_file(&probe)?;
+        fs::remove_file(probe)?;
+
+        let (jobs, inbox) = mpsc::sync_channel::<Job>(MOST_EVENTS);
+        let (alive, running) = mpsc::channel();
+        let image_bytes = Arc::new(AtomicUsize::new(0));
+        let (root, waiting): (PathBuf, _) = (root.into(), image_bytes.clone());
+        thread::Builder::new().name("recorder".into()).spawn(move || {
+            for Job { tape, event, images } in inbox {
+                if let Err(error) = tape.write(&root, text, event, &images) {
+                    tape.lose(&error);
+                }
+                waiting.fetch_sub(weight(&images), Relaxed);
+                tape.unwritten.send_modify(|count| *count -= 1);
+            }
+            drop(alive);
+        })?;
+        Ok(Self { jobs: Some(jobs), image_bytes, running: Mutex::new(running) })
+    }
+
+    /// Never blocks.
+    pub fn write(&self, tape: &Arc<Tape>, mut event: Value, mut images: Vec<Image>) {
+        if !images.is_empty() && self.image_bytes.load(Relaxed) > MOST_IMAGE_BYTES {
+            event["images_lost"] = images.drain(..).len().into();
+        }
+        let bytes = weight(&images);
+        self.image_bytes.fetch_add(bytes, Relaxed);
+        tape.unwritten.send_modify(|count| *count += 1);
+        let job = Job { tape: tape.clone(), event, images };
+        if self.jobs.as_ref().is_none_or(|jobs| jobs.try_send(job).is_err()) {
+            self.image_bytes.fetch_sub(bytes, Relaxed);
+            tape.unwritten.send_modify(|count| *count -= 1);
+            tape.lose(&io::Error::other("the disk does not keep up"));
+        }
+    }
+}
+
+impl Drop for Writer {
+    fn drop(&mut self) {
+        self.jobs = None;
+        let running = self.running.get_mut().unwrap_or_else(PoisonError::into_inner);
+        _ = running.recv_timeout(LAST_WRITES);
+    }
+}
+
+impl Tape {
+    /// Completes when the writer has dealt with every event so far.
+    pub async fn written(&self) {
+        _ = self.unwritten.subscribe().wait_for(|&count| count == 0).await;
+    }
+
+    fn write(
+        &self,
+        root: &Path,
+        text: TypedText,
+        event: Value,
+        images: &[Image],
+    ) -> io::Result<()> {
+        let mut folder = self.folder.lock().unwrap_or_else(PoisonError::into_inner);
+        let folder = match &mut *folder {
+            Some(folder) => folder,
+            none => none.insert(Folder::create(root, &event::start(text))?),
+        };
+        let lost = self.lost.load(Relaxed);
+        if lost > 0 {
+            folder.append(&event::gap(lost))?;
+            self.lost.fetch_sub(lost, Relaxed);
+        }
+        folder.append_with(event, images)
+    }
+
+    fn lose(&self, why: &io::Error) {
+        if self.lost.fetch_add(1, Relaxed) == 0 {
+            tracing::error!("the recording is losing calls, and the desktop goes on: {why}");
+        }
+    }
+}
+
+fn weight(images: &[Image]) -> usize {
+    images.iter().map(|image| image.base64().len()).sum()
+}
