@@ -13,6 +13,7 @@
 
 mod apps;
 mod display;
+pub mod http;
 mod lines;
 mod mcp;
 pub mod pages;

@@ -20,6 +20,47 @@ pub enum Era {
     Stateless,
 }
 
+impl Era {
+    /// The protocol version.
+    pub fn version(self) -> &'static str {
+        match self {
+            Self::Handshake => "2025-06-18",
+            Self::Stateless => "2026-07-28",
+        }
+    }
+
+    /// Adds what every request of this era carries. With an `answer`, it declares elicitation.
+    pub fn sign(self, params: &mut Value, answer: Option<Answer>) {
+        if self == Self::Stateless {
+            let meta = &mut params["_meta"];
+            meta["io.modelcontextprotocol/protocolVersion"] = self.version().into();
+            meta["io.modelcontextprotocol/clientInfo"] = client_info();
+            meta["io.modelcontextprotocol/clientCapabilities"] = capabilities(answer);
+        }
+    }
+
+    /// The method and parameters of the first request.
+    pub(crate) fn opening(self, answer: Option<Answer>) -> (&'static str, Value) {
+        let hello = json!({
+            "protocolVersion": self.version(),
+            "clientInfo": client_info(),
+            "capabilities": capabilities(answer),
+        });
+        match self {
+            Self::Handshake => ("initialize", hello),
+            Self::Stateless => ("server/discover", json!({})),
+        }
+    }
+}
+
+fn client_info() -> Value {
+    json!({"name": "rig", "version": "1"})
+}
+
+fn capabilities(answer: Option<Answer>) -> Value {
+    answer.map_or(json!({}), |_| json!({"elicitation": {"form": {}}}))
+}
+
 /// What the user says when asked to confirm.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
@@ -69,8 +110,7 @@ pub struct Client {
     output: Lines,
     process: Process,
     log: NamedTempFile,
-    /// What every request carries in `_meta`.
-    meta: Option<Value>,
+    era: Era,
     last_id: u64,
     responses: HashMap<u64, Value>,
 }
@@ -90,36 +130,16 @@ impl Client {
             output: process.output(),
             process,
             log,
-            meta: None,
+            era,
             last_id: 0,
             responses: HashMap::new(),
         };
-        client.greet(era);
-        client
-    }
-
-    fn greet(&mut self, era: Era) {
-        let info = json!({"name": "rig", "version": "1"});
-        let capabilities = self.answer.map_or(json!({}), |_| json!({"elicitation": {"form": {}}}));
-        match era {
-            Era::Handshake => {
-                let params = json!({
-                    "protocolVersion": "2025-06-18",
-                    "clientInfo": info,
-                    "capabilities": capabilities,
-                });
-                self.greeting = result_of(self.request("initialize", params));
-                self.write(json!({"method": "notifications/initialized"}));
-            }
-            Era::Stateless => {
-                self.meta = Some(json!({
-                    "io.modelcontextprotocol/protocolVersion": "2026-07-28",
-                    "io.modelcontextprotocol/clientInfo": info,
-                    "io.modelcontextprotocol/clientCapabilities": capabilities,
-                }));
-                self.greeting = result_of(self.request("server/discover", json!({})));
-            }
+        let (method, params) = era.opening(answer);
+        client.greeting = result_of(client.request(method, params));
+        if era == Era::Handshake {
+            client.write(json!({"method": "notifications/initialized"}));
         }
+        client
     }
 
     /// Sends any request and gives the whole response, with its `result` or `error`.
@@ -217,9 +237,7 @@ impl Client {
     }
 
     fn send_request(&mut self, method: &str, mut params: Value) -> u64 {
-        for (key, value) in self.meta.iter().filter_map(Value::as_object).flatten() {
-            params["_meta"][key] = value.clone();
-        }
+        self.era.sign(&mut params, self.answer);
         self.last_id += 1;
         self.write(json!({"id": self.last_id, "method": method, "params": params}));
         self.last_id
@@ -271,7 +289,7 @@ impl Drop for Client {
 }
 
 #[track_caller]
-fn result_of(mut response: Value) -> Value {
+pub(crate) fn result_of(mut response: Value) -> Value {
     assert!(response["error"].is_null(), "protocol error: {}", response["error"]);
     response["result"].take()
 }

@@ -59,6 +59,11 @@ impl Desktop {
         self.on_thread(Context::default(), |operator| Ok(operator.parts.name.clone())).await
     }
 
+    /// The backend that it is on.
+    pub fn backend(&self) -> &'static Registration {
+        self.backend
+    }
+
     /// What results call it, such as `DISPLAY=:417`, while it runs.
     pub fn name(&self) -> Option<String> {
         self.screen().name()
