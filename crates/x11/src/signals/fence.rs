@@ -99,7 +99,8 @@ impl Fence {
         self.token = self.token.wrapping_add(1).max(1);
         let (window, atoms, direct) = (target.window, &link.atoms, EventMask::NO_EVENT);
         if target.pings {
-            listen_on_root(link, EventMask::SUBSTRUCTURE_NOTIFY)?;
+            // The answer goes to the root: from GTK under the first mask, from Qt under the second.
+            listen_on_root(link, EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
             let data = [atoms._NET_WM_PING, self.token, window, 0, 0];
             let ping = ClientMessageEvent::new(32, window, atoms.WM_PROTOCOLS, data);
             link.x.send_event(false, window, direct, ping)?;
