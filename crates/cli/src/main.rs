@@ -1,8 +1,13 @@
 //! The `deskhand` command: flags and wiring.
 
+mod api_key;
 mod flags;
+mod prompt;
+mod run;
 mod serve;
 mod signals;
+mod steps;
+mod toolset;
 
 use std::process::ExitCode;
 
@@ -26,18 +31,31 @@ struct Cli {
 enum Command {
     /// Serve MCP on standard input and output
     Serve(serve::Serve),
+    /// Answer tool_use blocks with tool_result blocks, as JSON Lines on standard input and output
+    Toolset(toolset::Bridge),
+    /// Have Claude do a task on a desktop
+    Run(run::Run),
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
+    // SAFETY: this runtime starts no thread of its own accord, and nothing else has run yet.
+    #[allow(unsafe_code)]
+    let key = unsafe { api_key::take() };
     let cli = Cli::parse();
     // Only our own lines: libraries log messages whole, typed text included.
-    let ours = Targets::new().with_target("deskhand", cli.log);
+    let mut ours = Targets::new().with_target("deskhand", cli.log);
+    if matches!(cli.command, Command::Run(_)) {
+        // It shows each call itself.
+        ours = ours.with_target("deskhand_core::session", cli.log.min(LevelFilter::WARN));
+    }
     let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
     tracing_subscriber::registry().with(log.with_filter(ours)).init();
 
     let result = match cli.command {
         Command::Serve(serve) => serve.run().await,
+        Command::Toolset(bridge) => bridge.run().await,
+        Command::Run(run) => run.run(&key).await,
     };
     result.map_or_else(
         |error| {
