@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use deskhand_core::{
     Result,
-    backend::{Life, Options, Parts, Registration, inventory},
+    backend::{Finding, Life, Options, Parts, Registration, inventory},
 };
 use deskhand_x11::{Address, Applications, Display, Scope};
 use manager::Manager;
@@ -21,7 +21,14 @@ use vnc::Vnc;
 use xvfb::Xvfb;
 
 inventory::submit! {
-    Registration { name: "virtual", extras: &[], exclusive: false, open }
+    Registration {
+        name: "virtual",
+        extras: &[],
+        exclusive: false,
+        prepare: |_| Ok(()),
+        examine: |options| Finding::from_trial(open(options), options),
+        open,
+    }
 }
 
 /// Fields end in this order: the server goes last.

@@ -13,6 +13,8 @@ pub struct Context {
     progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
     intent: Option<String>,
     tool_use: Option<Arc<ToolUse>>,
+    /// Whether someone was asked about the call, and said yes.
+    pub(crate) approved: bool,
 }
 
 impl Context {

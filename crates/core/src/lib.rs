@@ -17,6 +17,7 @@ pub mod lines;
 pub mod notice;
 mod observer;
 mod outcome;
+pub mod person;
 mod queue;
 mod session;
 mod settle;

@@ -102,7 +102,7 @@ impl<D: Driver> Session<D> {
         let report = Report::start(&self.observers, &attempt);
         let call = async {
             let cleared = cx.cancel.run_until_cancelled(self.clear(&attempt, approver)).await;
-            cleared.ok_or_else(ToolError::cancelled)??;
+            cx.approved = cleared.ok_or_else(ToolError::cancelled)??;
             self.driver.execute(&cx, attempt.action.clone()).await
         };
         let result = AssertUnwindSafe(call).catch_unwind().await;
@@ -115,15 +115,16 @@ impl<D: Driver> Session<D> {
         result
     }
 
-    /// Everything that a call must pass before it acts.
-    async fn clear(&self, attempt: &Attempt, approver: Option<&dyn Approver>) -> Result<()> {
+    /// Everything that a call must pass before it acts. True if that took an approval.
+    async fn clear(&self, attempt: &Attempt, approver: Option<&dyn Approver>) -> Result<bool> {
         self.admit(attempt).await?;
         if let Some(question) = self.gate.judge(&self.driver, &attempt.action).await? {
             self.ask(attempt, &question, approver).await?;
             // An answer takes time, in which the person may have paused the desktop.
             self.admit(attempt).await?;
+            return Ok(true);
         }
-        Ok(())
+        Ok(false)
     }
 
     async fn admit(&self, attempt: &Attempt) -> Result<()> {

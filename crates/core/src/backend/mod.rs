@@ -4,6 +4,7 @@
 //! [`inventory::submit!`] of a [`Registration`]. All of it runs on the desktop's own thread and may
 //! block, but never without bound.
 
+mod finding;
 mod options;
 mod registry;
 mod signals;
@@ -13,12 +14,13 @@ use std::sync::Arc;
 use deskhand_keys::{Chord, Key};
 use deskhand_picture::{DisplayPoint, Frame, Size};
 use deskhand_protocol::Direction;
+pub use finding::Finding;
 pub use inventory;
 pub use options::Options;
 pub use registry::Registration;
 pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
 
-use crate::Result;
+use crate::{Result, person::Seat};
 
 /// The primitives of a screen with a pointer and a keyboard. Each returns once the system has the
 /// event; pacing and waiting are the desktop's job.
@@ -126,6 +128,8 @@ pub struct Parts {
     pub backend: Box<dyn Backend>,
     /// What tells when applications are done. Without it, frames are compared.
     pub signals: Option<Box<dyn Signals>>,
+    /// The side of a person who shares the screen. Without it, the agent is alone there.
+    pub seat: Option<Box<dyn Seat>>,
     /// A second way in. Without it, the live view has no picture.
     pub twin: Option<Twin>,
     /// The processes behind it. Last, so that they outlive the other parts.
@@ -139,6 +143,7 @@ impl Parts {
             name: name.into(),
             backend: Box::new(backend),
             signals: None,
+            seat: None,
             twin: None,
             life: None,
         }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use deskhand_keys::{Chord, Key};
 use deskhand_picture::{Limits, Size};
 
 /// The settings of a desktop. Each backend reads those that concern it.
@@ -18,6 +19,10 @@ pub struct Options {
     pub typing_delay: Option<Duration>,
     /// Whether a virtual display can be watched over VNC.
     pub vnc: bool,
+    /// Which monitor of a real screen, by name or number. `None` is the primary one.
+    pub monitor: Option<String>,
+    /// The chord with which the person at a real screen stops the agent.
+    pub kill_hotkey: Chord,
 }
 
 impl Default for Options {
@@ -28,6 +33,8 @@ impl Default for Options {
             settle_timeout: Duration::from_secs(2),
             typing_delay: None,
             vnc: false,
+            monitor: None,
+            kill_hotkey: Chord::from_iter([Key::CTRL, Key::ALT, Key::SHIFT, Key::from_char('k')]),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use deskhand_protocol::Tool;
 
-use super::{Options, Parts};
+use super::{Finding, Options, Parts};
 use crate::{Result, ToolError};
 
 /// A backend's entry in the registry. The program must name the backend's crate
@@ -14,6 +14,11 @@ pub struct Registration {
     pub extras: &'static [Tool],
     /// Whether there is only one such screen, so that one desktop at most can be open.
     pub exclusive: bool,
+    /// Runs as a program starts: refuses what can never work, and tells the user what they must
+    /// know. `open` does not rely on it.
+    pub prepare: fn(&Options) -> Result<()>,
+    /// Tries the backend for real, for `deskhand doctor`.
+    pub examine: fn(&Options) -> Vec<Finding>,
     /// Opens a screen, on the thread that will use it.
     pub open: fn(&Options) -> Result<Parts>,
 }

@@ -82,6 +82,7 @@ impl Operator {
         if self.reach(keys)? < keys.len() {
             return Err(ToolError::new("the keyboard has too few spare keys for this chord"));
         }
+        self.spare_approver()?;
         self.checkpoint()?;
         keys.iter().try_for_each(|&key| {
             self.keys_down.push(key);
@@ -99,7 +100,10 @@ impl Operator {
     pub fn focus(&mut self) -> Result<Option<Focus>> {
         match &mut self.parts.signals {
             Some(signals) => signals.focus(),
-            None => Ok(Some(Focus { id: 0, kind: WindowKind::Scripted })),
+            None => {
+                let id = self.seat_focus()?.map_or(0, |window| window.id);
+                Ok(Some(Focus { id, kind: WindowKind::Scripted }))
+            }
         }
     }
 

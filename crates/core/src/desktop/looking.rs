@@ -44,6 +44,7 @@ impl Operator {
         if rest != Rest::Unresponsive {
             self.settler.forget();
         }
+        self.see_focus()?;
         self.last_look = Some(Instant::now());
         Ok(rest)
     }

@@ -6,6 +6,7 @@ mod operator;
 mod pointer;
 mod scale;
 mod screen;
+mod sharing;
 mod typing;
 mod waiting;
 mod worker;

@@ -7,7 +7,7 @@ use deskhand_picture::Encoder;
 use deskhand_protocol::Action;
 use tokio_util::sync::CancellationToken;
 
-use super::{pointer::LastClick, scale::Scale};
+use super::{pointer::LastClick, scale::Scale, sharing::Sharing};
 use crate::{
     Context, ErrorKind, Outcome, Result, ToolError,
     backend::{Button, Options, Parts, Stroke},
@@ -37,6 +37,7 @@ pub struct Operator {
     pub last_look: Option<Instant>,
     /// What the running action has to tell the model.
     pub notes: Vec<String>,
+    pub sharing: Sharing,
 }
 
 /// Lets go of whatever an action holds, however the action ends.
@@ -45,6 +46,7 @@ struct Holding<'a>(&'a mut Operator);
 impl Drop for Holding<'_> {
     fn drop(&mut self) {
         self.0.let_go();
+        self.0.end_turn();
     }
 }
 
@@ -64,6 +66,7 @@ impl Operator {
             last_typed: None,
             last_look: None,
             notes: Vec::new(),
+            sharing: Sharing::default(),
             parts,
             options,
             closing,
@@ -77,13 +80,18 @@ impl Operator {
         for point in action.steps().iter().flat_map(Action::points) {
             self.aim(point)?;
         }
-        let result = Holding(self).0.step(action);
+        let result = Holding(self).0.take_turn(action);
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             _ = self.unlatch();
         }
         let mut outcome = result?;
         outcome.notes.append(&mut self.notes);
         Ok(outcome)
+    }
+
+    fn take_turn(&mut self, action: &Action) -> Result<Outcome> {
+        let result = self.begin_turn(action).and_then(|()| self.step(action));
+        result.map_err(|error| self.blame_person(error))
     }
 
     fn step(&mut self, action: &Action) -> Result<Outcome> {
@@ -119,11 +127,12 @@ impl Operator {
     pub fn checkpoint(&mut self) -> Result<()> {
         match self.cx.cancel.is_cancelled() || self.closing.is_cancelled() {
             true => Err(ToolError::cancelled()),
-            false => Ok(()),
+            false => self.heed_person(),
         }
     }
 
     pub fn check_life(&mut self) -> Result<()> {
+        self.heed_person()?;
         self.parts.life.as_mut().map_or(Ok(()), |life| life.check())
     }
 

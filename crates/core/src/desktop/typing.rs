@@ -14,6 +14,8 @@ use crate::{
 const SHORT_TEXT: usize = 48;
 /// What boxes that move the focus from a timer need between keys.
 const SHORT_TEXT_DELAY: Duration = Duration::from_millis(30);
+/// On a real desktop keys pass through an input method, which no fence reaches.
+const REAL_DESKTOP_DELAY: Duration = Duration::from_millis(8);
 /// Characters between two fences.
 const BURST: usize = 256;
 /// Characters from which progress is worth reporting.
@@ -71,6 +73,7 @@ impl Operator {
         let short = typing.chars.len() <= SHORT_TEXT;
         while typing.sent < typing.chars.len() {
             let window = self.typing_target()?;
+            self.spare_approver()?;
             let scripted = window.kind != WindowKind::Plain;
             let before = typing.sent;
             if let [key] = *typing.run()
@@ -84,7 +87,11 @@ impl Operator {
                     false => self.keep_up()?,
                 }
             } else {
-                let own_delay = if short && scripted { SHORT_TEXT_DELAY } else { Duration::ZERO };
+                let own_delay = match self.parts.seat {
+                    _ if short && scripted => SHORT_TEXT_DELAY,
+                    Some(_) => REAL_DESKTOP_DELAY,
+                    None => Duration::ZERO,
+                };
                 self.type_run(typing, window, self.options.typing_delay.unwrap_or(own_delay))?;
             }
             if before / REPORT_EVERY != typing.sent / REPORT_EVERY {

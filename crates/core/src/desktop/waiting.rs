@@ -113,6 +113,7 @@ impl Operator {
             return Ok(Some(self.settler.rest()));
         }
         let rest = self.with_source(|it, source| it.sample(source))?;
+        self.follow_focus(rest.is_some())?;
         // An action that was cut short could not wait to give back the spare keys.
         if rest.is_some_and(|rest| rest != Rest::Unresponsive) {
             self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.restore())?;

@@ -48,12 +48,15 @@ impl Worker {
             watching = match next {
                 Ok(job) => {
                     job(&mut self);
-                    self.operator.as_ref().is_some_and(|it| it.settler.is_watching())
+                    self.operator
+                        .as_mut()
+                        .is_some_and(|it| it.guard_latch() || it.settler.is_watching())
                 }
                 // A failure here comes up again in the next job, which can report it.
-                Err(RecvTimeoutError::Timeout) => {
-                    matches!(self.operator.as_mut().map(Operator::sample), Some(Ok(None)))
-                }
+                Err(RecvTimeoutError::Timeout) => self
+                    .operator
+                    .as_mut()
+                    .is_some_and(|it| it.guard_latch() | matches!(it.sample(), Ok(None))),
                 Err(RecvTimeoutError::Disconnected) => break,
             };
         }

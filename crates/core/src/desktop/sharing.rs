@@ -1,0 +1,297 @@
+//! Sharing a real screen with a person: waiting for them, yielding to them, and sending input
+//! where the agent meant it although they have moved things.
+
+use std::time::{Duration, Instant};
+
+use deskhand_picture::DisplayPoint;
+use deskhand_protocol::{Action, Click, Place, Scroll};
+
+use super::Operator;
+use crate::{
+    ErrorKind, Result, ToolError,
+    person::{Tick, Window, takeover},
+    settle::SAMPLE,
+};
+
+/// How long an action waits for the person to be still.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// How long a window has to take the focus back.
+const REFOCUS: Duration = Duration::from_secs(2);
+/// By this time a click has moved the focus, even if the screen is still changing.
+const FOCUS_LAG: Duration = Duration::from_millis(200);
+
+const CLICK_FIRST: &str = "take a screenshot, then click the window that should get the keys";
+
+/// The agent's side of a shared screen.
+#[derive(Default)]
+pub struct Sharing {
+    /// The person's count when the agent's latest turn began.
+    turn: Tick,
+    acting: bool,
+    moves_pointer: bool,
+    /// The person's count when the agent last knew where the focus is.
+    knew: Tick,
+    /// Where it then was; `None` while the last input may yet move it.
+    focus: Option<Option<Window>>,
+    acted: Option<Instant>,
+    /// Where the agent left the pointer, and the person's count then.
+    pointer: (Option<DisplayPoint>, Tick),
+    /// The window families in which the running action may have been approved.
+    approved_in: Vec<u64>,
+    /// Whether the held button was let go between two calls, which the model has yet to learn.
+    dropped: bool,
+}
+
+impl Operator {
+    /// Fails once the person has stopped the agent, or has moved during its turn.
+    pub fn heed_person(&mut self) -> Result<()> {
+        let Some(seat) = &mut self.parts.seat else { return Ok(()) };
+        seat.catch_up();
+        let machine = takeover();
+        machine.check()?;
+        match self.sharing.acting && self.sharing.turn != machine.tick() {
+            true => Err(interrupted(
+                "the user took over the mouse or keyboard, so the action stopped and all that it \
+                 held was let go; take a screenshot before going on",
+            )),
+            false => Ok(()),
+        }
+    }
+
+    /// Waits until the person is still, and undoes what they did to the aim of `action`.
+    pub fn begin_turn(&mut self, action: &Action) -> Result<()> {
+        if self.parts.seat.is_none() || !action.steps().iter().any(sends_input) {
+            return Ok(());
+        }
+        self.guard_latch();
+        if std::mem::take(&mut self.sharing.dropped) {
+            return Err(interrupted(
+                "the user took over while the left button was held, so it was let go, and this \
+                 call did nothing; take a screenshot before going on",
+            ));
+        }
+        let tick = self.await_quiet()?;
+        self.sharing.approved_in = match self.cx.approved {
+            true => takeover().used_since_agent(),
+            false => Vec::new(),
+        };
+        let first = |among: fn(&Action) -> bool| action.steps().iter().find(|step| among(step));
+        let aimed = first(|step| is_keys(step) || picks_window(step));
+        let window = if aimed.is_some_and(is_keys) { self.window_for_keys(tick)? } else { None };
+        let relative = first(uses_pointer).is_some_and(starts_at_pointer);
+        let place = if relative { self.place_for_pointer(tick)? } else { None };
+
+        takeover().agent_begins();
+        (self.sharing.turn, self.sharing.acting) = (tick, true);
+        self.sharing.moves_pointer = first(uses_pointer).is_some();
+        self.parts.seat.as_mut().map_or(Ok(()), |seat| seat.borrow())?;
+        place.map_or(Ok(()), |place| self.parts.backend.move_pointer(place))?;
+        window.map_or(Ok(()), |window| self.refocus(window))?;
+        if aimed.is_some() {
+            self.sharing.knew = tick;
+        }
+        Ok(())
+    }
+
+    /// An action that fails as the person takes over has most likely failed for that reason.
+    pub fn blame_person(&mut self, error: ToolError) -> ToolError {
+        match (self.sharing.acting.then(|| self.heed_person()), error.kind()) {
+            (Some(Err(cause)), kind) => {
+                _ = self.unlatch();
+                if kind == ErrorKind::Failed { cause.and(error.to_string()) } else { error }
+            }
+            _ => error,
+        }
+    }
+
+    /// Gives the screen back. Whatever the action held is already let go.
+    pub fn end_turn(&mut self) {
+        if !self.sharing.acting {
+            return;
+        }
+        let (undisturbed, tick) = (self.heed_person().is_ok(), self.sharing.turn);
+        self.sharing.acting = false;
+        self.sharing.approved_in.clear();
+        if std::thread::panicking() {
+            _ = self.unlatch();
+        }
+        if self.sharing.moves_pointer {
+            self.sharing.pointer =
+                (self.parts.backend.pointer().ok().filter(|_| undisturbed), tick);
+        }
+        if self.sharing.knew == tick {
+            (self.sharing.focus, self.sharing.acted) = (None, Some(Instant::now()));
+        }
+        _ = self.parts.seat.as_mut().map(|seat| seat.hand_back());
+        takeover().agent_ends(Instant::now());
+    }
+
+    /// Between calls: lets go of the held button if the person has moved. True while it is held.
+    pub fn guard_latch(&mut self) -> bool {
+        let guarded = self.latched && self.parts.seat.is_some();
+        if guarded && (self.heed_person().is_err() || self.sharing.turn != takeover().tick()) {
+            _ = self.unlatch();
+            _ = self.parts.seat.as_mut().map(|seat| seat.hand_back());
+            self.sharing.dropped = true;
+        }
+        guarded && self.latched
+    }
+
+    /// Notes where the agent's last input has taken the focus, unless the person has had a hand in it.
+    pub fn follow_focus(&mut self, at_rest: bool) -> Result<()> {
+        let Some(seat) = &mut self.parts.seat else { return Ok(()) };
+        if at_rest || self.sharing.acted.is_some_and(|acted| acted.elapsed() >= FOCUS_LAG) {
+            let focus = seat.focus()?;
+            seat.catch_up();
+            if self.sharing.knew == takeover().tick() {
+                self.sharing.focus = Some(focus);
+            }
+        }
+        Ok(())
+    }
+
+    /// The model is about to see which window has the focus.
+    pub fn see_focus(&mut self) -> Result<()> {
+        self.heed_person()?;
+        if let Some(seat) = &mut self.parts.seat {
+            let tick = takeover().tick();
+            let focus = seat.focus()?;
+            if focus.is_none_or(|window| window.in_sight) {
+                (self.sharing.knew, self.sharing.focus) = (tick, Some(focus));
+            }
+        }
+        Ok(())
+    }
+
+    /// Before each chord, since one that came earlier in the action may have changed windows.
+    pub fn spare_approver(&mut self) -> Result<()> {
+        match !self.sharing.approved_in.is_empty() {
+            true => self.seat_focus().and_then(|focus| self.check_not_approver(focus)),
+            false => Ok(()),
+        }
+    }
+
+    fn check_not_approver(&self, window: Option<Window>) -> Result<()> {
+        match window.is_some_and(|it| self.sharing.approved_in.contains(&it.family)) {
+            true => Err(interrupted(
+                "the keys would go to the window in which the user may have approved this call",
+            )
+            .and(CLICK_FIRST)),
+            false => Ok(()),
+        }
+    }
+
+    pub fn seat_focus(&mut self) -> Result<Option<Window>> {
+        self.parts.seat.as_mut().map_or(Ok(None), |seat| seat.focus())
+    }
+
+    /// Returns the person's count once they are still and hold nothing.
+    fn await_quiet(&mut self) -> Result<Tick> {
+        let end = Instant::now() + PATIENCE;
+        loop {
+            self.checkpoint()?;
+            let tick = takeover().tick();
+            let quiet = takeover().is_quiet(Instant::now());
+            let seat = self.parts.seat.as_mut().filter(|_| quiet);
+            if seat.map(|seat| seat.is_held(self.latched)).transpose()? == Some(false) {
+                return Ok(tick);
+            }
+            if Instant::now() >= end {
+                let how = if quiet { "holding a key or button" } else { "moving or typing" };
+                return Err(interrupted(format!(
+                    "the user is using the machine ({how}), so nothing was done; wait, then take a \
+                     screenshot"
+                )));
+            }
+            self.pause(Duration::from_millis(20))?;
+        }
+    }
+
+    /// Refuses keys that would go astray, or says which window must get the focus back first.
+    fn window_for_keys(&mut self, tick: Tick) -> Result<Option<Window>> {
+        let refuse =
+            |why: &str| Err(interrupted(format!("{why}, so nothing was done; {CLICK_FIRST}")));
+        let (current, knew) = (self.seat_focus()?, self.sharing.knew);
+        let id = |window: Option<Window>| window.map(|it| it.id);
+        let used = takeover().used_since(knew);
+        let target = match self.sharing.focus {
+            _ if knew == tick => current,
+            Some(Some(own)) if used.contains(&own.family) => {
+                return refuse(
+                    "since your last look the user has clicked or typed in the window that would \
+                     get the keys, perhaps to approve this call",
+                );
+            }
+            Some(own) if id(own) == id(current) => current,
+            Some(Some(own)) if takeover().pressed_since(knew) => Some(own),
+            _ => return refuse("the user may have moved the keyboard focus since your last look"),
+        };
+        if target.is_some_and(|window| !window.in_sight) {
+            return refuse("the keyboard focus is on another monitor");
+        }
+        self.check_not_approver(target)?;
+        Ok(target.filter(|_| id(target) != id(current)))
+    }
+
+    fn refocus(&mut self, window: Window) -> Result<()> {
+        self.parts.seat.as_mut().map_or(Ok(()), |seat| seat.give_focus(window))?;
+        let end = Instant::now() + REFOCUS;
+        while self.seat_focus()?.is_none_or(|focus| focus.id != window.id) {
+            if Instant::now() >= end {
+                let why = "the user moved the keyboard focus and your window did not take it back";
+                return Err(interrupted(format!("{why}, so no key was sent; {CLICK_FIRST}")));
+            }
+            self.pause(SAMPLE)?;
+        }
+        self.settler.stir(Instant::now());
+        self.note("The user had moved the keyboard focus; it was given back to your window.");
+        Ok(())
+    }
+
+    /// Where the pointer must go back to. The person may have left it on a button that approves.
+    fn place_for_pointer(&self, tick: Tick) -> Result<Option<DisplayPoint>> {
+        match self.sharing.pointer {
+            (_, left) if left == tick => Ok(None),
+            (Some(place), _) => Ok(Some(place)),
+            (None, _) => Err(interrupted(
+                "the user may have moved the pointer, so nothing was done; move it first",
+            )),
+        }
+    }
+}
+
+fn interrupted(message: impl Into<String>) -> ToolError {
+    ToolError::of(ErrorKind::Interrupted, message)
+}
+
+fn sends_input(step: &Action) -> bool {
+    is_keys(step)
+        || uses_pointer(step)
+        || picks_window(step)
+        || matches!(step, Action::Clipboard(Some(_)))
+}
+
+fn is_keys(step: &Action) -> bool {
+    matches!(step, Action::Type(_) | Action::Key(_) | Action::HoldKey(_))
+        // Held keys go down before the click, and only modifiers wait for it.
+        || step.held().is_some_and(|held| !held.keys().iter().all(|key| key.is_modifier()))
+}
+
+fn picks_window(step: &Action) -> bool {
+    use Action::{Click, Drag, Launch, MouseDown, Windows};
+    matches!(step, Click(..) | Drag(_) | MouseDown | Launch(Some(_)) | Windows(Some(_)))
+}
+
+fn uses_pointer(step: &Action) -> bool {
+    use Action::{Click, Drag, MouseDown, MouseMove, MouseUp, Scroll};
+    matches!(step, MouseMove(_) | Click(..) | Drag(_) | MouseDown | MouseUp | Scroll(_))
+}
+
+fn starts_at_pointer(step: &Action) -> bool {
+    matches!(
+        step,
+        Action::Click(_, Click { at: None, .. })
+            | Action::MouseDown
+            | Action::Scroll(Scroll { at: Place::Pointer, .. })
+    )
+}

@@ -1,0 +1,66 @@
+//! The person at a real screen, who is always in charge of it.
+//!
+//! A backend that shares a screen with someone has a [`Seat`]. Its watcher reports what the person
+//! does to the one [`Takeover`] machine, and the desktop obeys that between any two primitives.
+
+mod monitor;
+mod takeover;
+
+use std::{
+    sync::{LazyLock, Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
+
+pub use monitor::Monitor;
+pub use takeover::{Input, Stop, Takeover, Tick};
+
+use crate::Result;
+
+/// The machine for this process's real screen. It outlives every desktop, so that no call can clear
+/// a stop.
+pub fn takeover() -> MutexGuard<'static, Takeover> {
+    static MACHINE: LazyLock<Mutex<Takeover>> = LazyLock::new(Mutex::default);
+    MACHINE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether the latest click or key on the real screen may be the agent's. Ask this before obeying a
+/// button that only a person may press. It is false on any other desktop.
+pub fn agent_pressed_last() -> bool {
+    takeover().agent_pressed_last(Instant::now())
+}
+
+/// What a system tells about the person's side of a screen, and does for them.
+pub trait Seat {
+    /// Reports to the machine whatever input the watcher has been sent and has not yet read.
+    fn catch_up(&mut self) {}
+
+    /// Whether a key or button is down, the left button aside if `except_left`.
+    fn is_held(&mut self, except_left: bool) -> Result<bool>;
+
+    /// The window that has the keyboard.
+    fn focus(&mut self) -> Result<Option<Window>>;
+
+    /// Asks for `window` to have the keyboard. The system may take a while, or decline.
+    fn give_focus(&mut self, window: Window) -> Result<()>;
+
+    /// Before input: sets aside whatever of the person's would change its meaning.
+    fn borrow(&mut self) -> Result<()> {
+        Ok(())
+    }
+
+    /// After input: puts that back.
+    fn hand_back(&mut self) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// A top-level window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Window {
+    /// The system's number for it.
+    pub id: u64,
+    /// The number that it shares with its dialogs, or with the window whose dialog it is.
+    pub family: u64,
+    /// Whether any of it is on the agent's monitor.
+    pub in_sight: bool,
+}
