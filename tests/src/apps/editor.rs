@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use crate::{App, Display, wait_until};
 
@@ -14,8 +15,11 @@ impl Editor {
     /// Opens Mousepad, a GTK 3 editor.
     pub fn gtk(display: &Display) -> Self {
         let app = App::open(display, "mousepad", |command, home| {
-            fs::write(home.join(FILE), "").expect("the file");
-            command.args(["--disable-server", FILE]);
+            write(&home.join(FILE), "");
+            // Frozen just after a save, Mousepad would take it for another program's and ask about it.
+            let settings = "[org/xfce/mousepad/preferences/file]\nmonitor-changes=false\n";
+            write(&home.join(".config/glib-2.0/settings/keyfile"), settings);
+            command.env("GSETTINGS_BACKEND", "keyfile").args(["--disable-server", FILE]);
         });
         Self { app }
     }
@@ -23,11 +27,8 @@ impl Editor {
     /// Opens FeatherPad, a Qt editor, set to save exactly what it was given.
     pub fn qt(display: &Display) -> Self {
         let app = App::open(display, "featherpad", |command, home| {
-            let settings = home.join(".config/featherpad");
-            fs::create_dir_all(&settings).expect("the settings folder");
-            fs::write(settings.join("fp.conf"), "[text]\nappendEmptyLine=false\n")
-                .expect("fp.conf");
-            fs::write(home.join(FILE), "").expect("the file");
+            write(&home.join(".config/featherpad/fp.conf"), "[text]\nappendEmptyLine=false\n");
+            write(&home.join(FILE), "");
             command.args(["--standalone", FILE]);
         });
         // FeatherPad shows its window first, and replaces what is in it once the file has loaded.
@@ -41,4 +42,9 @@ impl Editor {
         let bytes = fs::read(self.app.home().join(FILE)).unwrap_or_default();
         String::from_utf8_lossy(&bytes).into_owned()
     }
+}
+
+fn write(path: &Path, contents: &str) {
+    fs::create_dir_all(path.parent().expect("a folder")).expect("the folder can be made");
+    fs::write(path, contents).expect("the file can be written");
 }
