@@ -1,6 +1,6 @@
 //! The flags of every command that has a desktop.
 
-use std::{env, time::Duration};
+use std::{env, sync::Arc, time::Duration};
 
 use anyhow::Result;
 use clap::Args;
@@ -10,6 +10,9 @@ use deskhand_core::{
     picture::{Limits, Size},
     protocol::{Tool, UnknownTool},
 };
+use deskhand_view::Oversight;
+
+use crate::oversight::OversightFlags;
 
 #[derive(Args)]
 #[command(next_help_heading = "Desktop")]
@@ -43,6 +46,9 @@ pub struct DesktopFlags {
     #[arg(long, env = "DESKHAND_TYPING_DELAY", value_name = "MS")]
     #[arg(value_parser = clap::value_parser!(u64).range(..=1000))]
     typing_delay: Option<u64>,
+
+    #[command(flatten)]
+    oversight: OversightFlags,
 }
 
 /// Everything that a session is made from.
@@ -51,6 +57,7 @@ pub struct Setup {
     pub backend: &'static Registration,
     pub options: Options,
     pub gate: Gate,
+    oversight: Arc<Oversight>,
 }
 
 impl DesktopFlags {
@@ -72,13 +79,15 @@ impl DesktopFlags {
             tracing::warn!("DPTTOOLS_ENABLE_COMPUTER is not true, so no tools are served");
             gate.disabled.extend(Tool::ALL);
         }
-        Ok(Setup { backend, options, gate })
+        let oversight = Arc::new(self.oversight.start(backend, &mut options)?);
+        Ok(Setup { backend, options, gate, oversight })
     }
 }
 
 impl Setup {
     pub fn session(&self) -> Session<Desktop> {
-        Session::new(Desktop::new(self.backend, self.options.clone()), self.gate.clone())
+        let desktop = Desktop::new(self.backend, self.options.clone());
+        self.oversight.attach(Session::new(desktop, self.gate.clone()))
     }
 }
 

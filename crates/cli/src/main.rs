@@ -2,12 +2,14 @@
 
 mod api_key;
 mod flags;
+mod oversight;
 mod prompt;
 mod run;
 mod serve;
 mod signals;
 mod steps;
 mod toolset;
+mod view;
 
 use std::process::ExitCode;
 
@@ -31,6 +33,8 @@ struct Cli {
 enum Command {
     /// Serve MCP on standard input and output
     Serve(serve::Serve),
+    /// Open the live view of each running Deskhand, and list its VNC passwords
+    View(view::OpenView),
     /// Answer tool_use blocks with tool_result blocks, as JSON Lines on standard input and output
     Toolset(toolset::Bridge),
     /// Have Claude do a task on a desktop
@@ -54,6 +58,7 @@ async fn main() -> ExitCode {
 
     let result = match cli.command {
         Command::Serve(serve) => serve.run().await,
+        Command::View(view) => view.run(),
         Command::Toolset(bridge) => bridge.run().await,
         Command::Run(run) => run.run(&key).await,
     };
