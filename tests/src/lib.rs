@@ -22,10 +22,11 @@ pub mod project;
 mod reply;
 pub mod samples;
 mod session;
+pub mod viewer;
 mod wait;
 mod web;
 
-pub use apps::{App, Browser, Editor, Engine, Probe, Terminal, TextField, Toolkit};
+pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, Toolkit};
 pub use display::{Display, Layout, OwnDisplay, Rect};
 pub use lines::Lines;
 pub use mcp::{Answer, Client, Era, Pending};

@@ -65,11 +65,7 @@ impl Browser {
     pub fn open(engine: Engine, display: &Display, page: &str) -> Self {
         let site = Site::start(page);
         let app = match engine {
-            Engine::Chromium => App::open(display, "chromium", |command, _| {
-                // Chromium's sandbox refuses to run as root.
-                let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
-                command.args(CHROMIUM_FLAGS).args(as_root).arg(site.url());
-            }),
+            Engine::Chromium => start_chromium(display, &[&site.url()]),
             Engine::Firefox => App::open(display, "firefox", |command, home| {
                 fs::write(home.join("user.js"), FIREFOX_PREFERENCES).expect("user.js");
                 command.args(["--kiosk", "--no-remote", "--profile"]).arg(home).arg(site.url());
@@ -91,4 +87,12 @@ impl Browser {
         self.site.run(script);
         self.site.value()
     }
+}
+
+pub(super) fn start_chromium(display: &Display, arguments: &[&str]) -> App {
+    App::open(display, "chromium", |command, _| {
+        // Chromium's sandbox refuses to run as root.
+        let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
+        command.args(CHROMIUM_FLAGS).args(as_root).args(arguments);
+    })
 }

@@ -4,6 +4,7 @@ mod browser;
 mod editor;
 mod field;
 mod probe;
+mod tab;
 mod terminal;
 
 use std::path::Path;
@@ -13,6 +14,7 @@ pub use browser::{Browser, Engine};
 pub use editor::Editor;
 pub use field::{TextField, Toolkit};
 pub use probe::Probe;
+pub use tab::Tab;
 use tempfile::TempDir;
 pub use terminal::Terminal;
 
