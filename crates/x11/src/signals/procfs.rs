@@ -94,9 +94,17 @@ impl Family {
     }
 }
 
+fn own_lineage() -> impl Iterator<Item = u32> {
+    std::iter::successors(Some(std::process::id()), |process| {
+        let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+        stat.rsplit(')').next()?.split_whitespace().nth(1)?.parse().ok()
+    })
+}
+
 fn descendants(mut pending: Vec<u32>) -> Vec<Task> {
-    // This process may run in a terminal on the very display that it watches.
-    let (mut tasks, mut seen) = (Vec::new(), vec![std::process::id()]);
+    // What started this process may be a client too: a terminal, or a harness that watches. Its
+    // other children are no work of this display's.
+    let (mut tasks, mut seen) = (Vec::new(), own_lineage().collect::<Vec<_>>());
     while let Some(process) = pending.pop() {
         if !seen.contains(&process) {
             seen.push(process);
