@@ -1,6 +1,6 @@
 //! `deskhand toolset`: the toolset as JSON Lines, for programs in other languages.
 
-use std::{future, io};
+use std::io;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
@@ -35,7 +35,8 @@ impl Bridge {
         let result = tokio::select! {
             biased;
             () = stop => Ok(()),
-            () = reader_gone() => Ok(()),
+            // The end of the input does not mean this: a program may send all its calls first.
+            () = lines::reader_gone() => Ok(()),
             result = serve(&toolset) => result,
         };
         toolset.close().await;
@@ -119,24 +120,4 @@ async fn describe(toolset: &Toolset<Desktop>) -> Result<Value> {
         },
         "extras": toolset.extras(),
     }))
-}
-
-/// Completes when nobody reads the answers any more. The end of the input does not tell that: a
-/// program may send all its calls first.
-async fn reader_gone() {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::event::{PollFd, PollFlags, poll};
-
-        let (sender, gone) = tokio::sync::oneshot::channel();
-        std::thread::spawn(move || {
-            // Asked for no event, it reports only an error or a hang-up.
-            let wait = || poll(&mut [PollFd::new(&io::stdout(), PollFlags::empty())], None);
-            _ = sender.send(rustix::io::retry_on_intr(wait).is_ok());
-        });
-        if gone.await == Ok(true) {
-            return;
-        }
-    }
-    future::pending().await
 }
