@@ -10,6 +10,8 @@ use crate::toolset::ToolUse;
 #[derive(Clone, Default)]
 pub struct Context {
     pub(crate) cancel: CancellationToken,
+    /// Whether `screenshot` is disabled, so that no other tool may end with one.
+    pub(crate) screenshots_withheld: bool,
     progress: Option<Arc<dyn Fn(usize, usize) + Send + Sync>>,
     intent: Option<String>,
     tool_use: Option<Arc<ToolUse>>,

@@ -78,6 +78,11 @@ macro_rules! driver {
                 async { Ok(chord.keys().to_vec()) }
             }
 
+            /// Whether the desktop is a person's own, so that its clipboard may hold their secrets.
+            fn is_personal(&self) -> bool {
+                false
+            }
+
             /// Frees what the driver holds. No call is in flight, and none follows.
             fn close(&self) -> impl Future<Output = ()> + Send {
                 async {}

@@ -124,6 +124,9 @@ impl Gate {
             if matches!(step, Action::Windows(Some((WindowChange::Close, _)))) {
                 found.insert("Closing a window can lose unsaved work.".into());
             }
+            if *step == Action::Clipboard(None) && driver.is_personal() {
+                found.insert("The user's own clipboard can hold a password.".into());
+            }
             for chord in step.chords() {
                 let keys = driver.keys_pressed(chord).await?;
                 let danger = self.dangers.find(&keys);

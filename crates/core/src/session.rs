@@ -92,6 +92,7 @@ impl<D: Driver> Session<D> {
         approver: Option<&dyn Approver>,
     ) -> Result<Outcome> {
         cx.cancel = cx.cancel.child_token();
+        cx.screenshots_withheld = self.gate.disabled.contains(&Tool::Screenshot);
         let attempt = Attempt {
             number: self.calls.fetch_add(1, Ordering::Relaxed) + 1,
             intent: cx.intent().map(str::to_owned),

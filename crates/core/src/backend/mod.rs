@@ -4,18 +4,24 @@
 //! [`inventory::submit!`] of a [`Registration`]. All of it runs on the desktop's own thread and may
 //! block, but never without bound.
 
+mod abilities;
 mod finding;
+mod launching;
 mod options;
 mod registry;
 mod signals;
 
 use std::sync::Arc;
 
+pub use abilities::{
+    Abilities, Clipboard, Element, Launcher, Progress, Reader, Reading, Window, Windows,
+};
 use deskhand_keys::{Chord, Key};
 use deskhand_picture::{DisplayPoint, Frame, Size};
 use deskhand_protocol::Direction;
 pub use finding::Finding;
 pub use inventory;
+pub use launching::{Launching, Sandbox};
 pub use options::Options;
 pub use registry::Registration;
 pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
@@ -132,6 +138,8 @@ pub struct Parts {
     pub seat: Option<Box<dyn Seat>>,
     /// A second way in. Without it, the live view has no picture.
     pub twin: Option<Twin>,
+    /// What the tools beyond the 17 need.
+    pub abilities: Abilities,
     /// The processes behind it. Last, so that they outlive the other parts.
     pub life: Option<Box<dyn Life>>,
 }
@@ -145,6 +153,7 @@ impl Parts {
             signals: None,
             seat: None,
             twin: None,
+            abilities: Abilities::default(),
             life: None,
         }
     }

@@ -5,6 +5,8 @@ use std::time::Duration;
 use deskhand_keys::{Chord, Key};
 use deskhand_picture::{Limits, Size};
 
+use super::Launching;
+
 /// The settings of a desktop. Each backend reads those that concern it.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -19,6 +21,8 @@ pub struct Options {
     pub typing_delay: Option<Duration>,
     /// Whether a virtual display can be watched over VNC.
     pub vnc: bool,
+    /// How a virtual display's applications are launched.
+    pub launching: Launching,
     /// Which monitor of a real screen, by name or number. `None` is the primary one.
     pub monitor: Option<String>,
     /// The chord with which the person at a real screen stops the agent.
@@ -33,6 +37,7 @@ impl Default for Options {
             settle_timeout: Duration::from_secs(2),
             typing_delay: None,
             vnc: false,
+            launching: Launching::default(),
             monitor: None,
             kill_hotkey: Chord::from_iter([Key::CTRL, Key::ALT, Key::SHIFT, Key::from_char('k')]),
         }

@@ -144,7 +144,7 @@ impl Operator {
         self.settler.stir(Instant::now());
         self.get_ready()?;
         self.settler.stir(Instant::now());
-        Ok(())
+        self.name_receiver()
     }
 
     pub fn refresh_keymap(&mut self) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The built-in driver: every member, composed once from a backend's primitives.
 
+mod extras;
 mod keyboard;
 mod looking;
 mod operator;
@@ -102,7 +103,11 @@ impl Driver for Desktop {
     }
 
     fn serves(&self, tool: Tool) -> bool {
-        tool.is_member() || self.backend.extras.contains(&tool)
+        tool.is_member() || tool == Tool::Batch || self.backend.extras.contains(&tool)
+    }
+
+    fn is_personal(&self) -> bool {
+        self.backend.exclusive
     }
 
     async fn keys_pressed(&self, chord: &Chord) -> Result<Vec<Key>> {

@@ -7,7 +7,7 @@ use deskhand_picture::Encoder;
 use deskhand_protocol::Action;
 use tokio_util::sync::CancellationToken;
 
-use super::{pointer::LastClick, scale::Scale, sharing::Sharing};
+use super::{extras::News, pointer::LastClick, scale::Scale, sharing::Sharing};
 use crate::{
     Context, ErrorKind, Outcome, Result, ToolError,
     backend::{Button, Options, Parts, Stroke},
@@ -37,6 +37,7 @@ pub struct Operator {
     pub last_look: Option<Instant>,
     /// What the running action has to tell the model.
     pub notes: Vec<String>,
+    pub news: News,
     pub sharing: Sharing,
 }
 
@@ -66,6 +67,7 @@ impl Operator {
             last_typed: None,
             last_look: None,
             notes: Vec::new(),
+            news: News::new(&mut parts)?,
             sharing: Sharing::default(),
             parts,
             options,
@@ -77,14 +79,13 @@ impl Operator {
     pub fn perform(&mut self, action: &Action) -> Result<Outcome> {
         self.notes.clear();
         self.checkpoint()?;
-        for point in action.steps().iter().flat_map(Action::points) {
-            self.aim(point)?;
-        }
+        self.check_ahead(action)?;
         let result = Holding(self).0.take_turn(action);
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {
             _ = self.unlatch();
         }
         let mut outcome = result?;
+        self.round_off(action, &mut outcome)?;
         outcome.notes.append(&mut self.notes);
         Ok(outcome)
     }
@@ -94,7 +95,7 @@ impl Operator {
         result.map_err(|error| self.blame_person(error))
     }
 
-    fn step(&mut self, action: &Action) -> Result<Outcome> {
+    pub fn step(&mut self, action: &Action) -> Result<Outcome> {
         match action {
             Action::Screenshot => return self.screenshot(),
             Action::Zoom(region) => return self.zoom(*region),
@@ -106,10 +107,10 @@ impl Operator {
             Action::MouseDown => self.input(Self::mouse_down),
             Action::MouseUp => self.input(Self::mouse_up),
             Action::Scroll(scroll) => self.input(|it| it.scroll(scroll)),
-            Action::Type(text) => self.input(|it| it.type_text(text)),
-            Action::Key(press) => self.input(|it| it.press(press)),
-            Action::HoldKey(hold) => self.input(|it| it.hold_key(hold)),
-            extra => Err(ToolError::unsupported(extra.tool())),
+            Action::Type(text) => self.keys(|it| it.type_text(text)),
+            Action::Key(press) => self.keys(|it| it.press(press)),
+            Action::HoldKey(hold) => self.keys(|it| it.hold_key(hold)),
+            extra => return self.extra(extra),
         }?;
         Ok(Outcome::default())
     }
@@ -145,7 +146,7 @@ impl Operator {
     }
 
     /// Each release is tried, whether or not the one before failed.
-    fn let_go(&mut self) {
+    pub fn let_go(&mut self) {
         let backend = &mut self.parts.backend;
         if let Some(button) = self.button_down.take() {
             _ = backend.button(button, Stroke::Release);

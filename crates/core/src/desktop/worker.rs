@@ -94,7 +94,9 @@ impl Worker {
     fn open(&mut self) -> Result<&mut Operator> {
         if self.operator.is_none() {
             let parts = (self.backend.open)(&self.options)?;
-            self.replace(Some(Operator::new(parts, self.options.clone(), self.closing.clone())?));
+            let mut operator = Operator::new(parts, self.options.clone(), self.closing.clone())?;
+            operator.launch_at_start()?;
+            self.replace(Some(operator));
         }
         self.operator.as_mut().ok_or_else(ToolError::closed)
     }

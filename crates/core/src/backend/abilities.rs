@@ -1,0 +1,130 @@
+//! The optional abilities behind the tools beyond the 17.
+
+use std::{process::ExitStatus, time::Instant};
+
+use deskhand_picture::{DisplayPoint, Rect};
+use deskhand_protocol::{Launch, WindowChange};
+use tokio_util::sync::CancellationToken;
+
+use crate::Result;
+
+/// What a screen can do beyond pointer, keyboard and pixels. Each field names the tools that a
+/// backend which fills it lists in its [`Registration`](super::Registration).
+#[derive(Default)]
+#[non_exhaustive]
+pub struct Abilities {
+    /// For `windows`. With it, results also name new windows and the one that got the keys.
+    pub windows: Option<Box<dyn Windows>>,
+    /// For `clipboard`.
+    pub clipboard: Option<Box<dyn Clipboard>>,
+    /// For `read` and `wait_for`, together with `windows`.
+    pub reader: Option<Box<dyn Reader>>,
+    /// For `launch`, together with `windows`.
+    pub launcher: Option<Box<dyn Launcher>>,
+}
+
+/// The top-level windows.
+pub trait Windows {
+    /// The ids of all of them, oldest first. It is called after every action, so it must be cheap.
+    fn ids(&mut self) -> Result<Vec<u64>>;
+
+    /// The window with this id; `None` if it has closed, or is a panel, splash screen or the like.
+    fn describe(&mut self, id: u64) -> Result<Option<Window>>;
+
+    /// Asks for a change. The desktop sees for itself whether it comes about.
+    fn change(&mut self, id: u64, change: WindowChange) -> Result<()>;
+}
+
+/// A top-level window. Its texts are the application's, and untrusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Window {
+    /// The system's number for it, as in [`Focus`](super::Focus).
+    pub id: u64,
+    /// Its title.
+    pub title: String,
+    /// What its application calls itself.
+    pub application: String,
+    /// The process behind it.
+    pub process: Option<u32>,
+    /// Where its content is, without frame or shadow.
+    pub area: Rect,
+    /// Whether it is a dialog.
+    pub dialog: bool,
+    /// Whether it fills the screen.
+    pub maximized: bool,
+    /// Whether it is out of sight.
+    pub minimized: bool,
+}
+
+/// The text that copy and paste go through.
+pub trait Clipboard {
+    /// Its text, if it holds any. More than [`CLIPBOARD`](deskhand_protocol::limits::CLIPBOARD)
+    /// bytes are an error.
+    fn read(&mut self) -> Result<Option<String>>;
+
+    /// Replaces what it holds.
+    fn write(&mut self, text: &str) -> Result<()>;
+}
+
+/// What applications tell assistive technology.
+pub trait Reader {
+    /// What shows in `window` and its open menus; `None` if its application tells nothing. It
+    /// returns what it has by `deadline`, or once `stop` is cancelled.
+    fn read(
+        &mut self,
+        window: &Window,
+        deadline: Instant,
+        stop: &CancellationToken,
+    ) -> Result<Option<Reading>>;
+}
+
+/// The content of a window.
+#[derive(Clone, Debug, Default)]
+pub struct Reading {
+    /// Its text and controls, in the application's order.
+    pub elements: Vec<Element>,
+    /// Whether a limit of time or size cut it short.
+    pub partial: bool,
+}
+
+/// A control or a piece of text. Its name and value are the application's, and untrusted.
+#[derive(Clone, Debug)]
+pub struct Element {
+    /// What it is, such as `button`.
+    pub role: &'static str,
+    /// Its label, or the text that it is.
+    pub name: String,
+    /// What a field holds. Never a password.
+    pub value: Option<String>,
+    /// Words such as `checked`.
+    pub states: Vec<&'static str>,
+    /// Where a click hits it.
+    pub at: DisplayPoint,
+}
+
+/// Starts applications, which end when it is dropped.
+pub trait Launcher {
+    /// The installed applications, worded for the model.
+    fn installed(&mut self) -> Vec<String>;
+
+    /// Fails if `launch` is bound to, and starts nothing.
+    fn check(&mut self, launch: &Launch) -> Result<()>;
+
+    /// Starts an application, without waiting for it.
+    fn start(&mut self, launch: &Launch) -> Result<()>;
+
+    /// How the application that was started last is doing.
+    fn progress(&mut self) -> Progress;
+
+    /// Where applications can save files, worded for the model.
+    fn surroundings(&self) -> String;
+}
+
+/// How far a started program is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// It runs, or it has succeeded and left others running.
+    Running,
+    /// It has failed, or has ended with all that it started.
+    Ended(ExitStatus),
+}
