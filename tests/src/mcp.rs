@@ -104,6 +104,8 @@ pub struct Client {
     pub prompts: Vec<Value>,
     /// The parameters of each progress notification so far.
     pub progress: Vec<Value>,
+    /// The message of each error so far that answers no request.
+    pub complaints: Vec<String>,
     /// The result of `initialize` or `server/discover`.
     pub greeting: Value,
     input: Option<ChildStdin>,
@@ -125,6 +127,7 @@ impl Client {
             answer,
             prompts: Vec::new(),
             progress: Vec::new(),
+            complaints: Vec::new(),
             greeting: Value::Null,
             input: Some(process.input()),
             output: process.output(),
@@ -205,8 +208,13 @@ impl Client {
 
     /// Writes one line to the server as it is.
     pub fn write_line(&mut self, line: &str) {
+        self.write_bytes(format!("{line}\n").as_bytes());
+    }
+
+    /// Writes part of a line.
+    pub fn write_bytes(&mut self, bytes: &[u8]) {
         let input = self.input.as_mut().expect("the input is open");
-        input.write_all(format!("{line}\n").as_bytes()).expect("the server is reading");
+        input.write_all(bytes).expect("the server is reading");
     }
 
     /// The server's process id.
@@ -268,6 +276,7 @@ impl Client {
             }
             (Some("notifications/progress"), _) => self.progress.push(message["params"].take()),
             (None, Some(id)) => drop(self.responses.insert(id, message)),
+            (None, None) => self.complaints.push(message["error"]["message"].to_string()),
             _ => {}
         }
     }

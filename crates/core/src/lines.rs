@@ -8,19 +8,16 @@ use std::{
     thread,
 };
 
-use deskhand_protocol::limits;
+pub use deskhand_protocol::limits::TooLarge as TooLong;
+use deskhand_protocol::limits::{self, TooLarge};
 use tokio::sync::{mpsc, oneshot};
 
 /// Lines that may wait to be written.
 const BACKLOG: usize = 1024;
 
-/// A line past [`limits::MESSAGE`]. It is skipped, not stored.
-#[derive(Debug, thiserror::Error)]
-#[error("a message may be at most {} MiB", limits::MESSAGE >> 20)]
-pub struct TooLong;
-
-/// The lines of standard input that are not blank, until it ends.
-pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLong>> {
+/// The lines of standard input that are not blank, until it ends. One that is too long is skipped,
+/// not stored.
+pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLarge>> {
     let (sender, lines) = mpsc::channel(1);
     thread::spawn(move || -> io::Result<()> {
         let mut input = io::stdin().lock();
@@ -32,7 +29,8 @@ pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLong>> {
             if length > 0 && !too_long && line.trim_ascii().is_empty() {
                 continue;
             }
-            let item = if too_long { Err(TooLong) } else { Ok(line) };
+            let item =
+                if too_long { Err(TooLarge) } else { limits::check_message(&line).map(|()| line) };
             if length == 0 || sender.blocking_send(item).is_err() {
                 return Ok(());
             }

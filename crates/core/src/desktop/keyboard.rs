@@ -24,7 +24,7 @@ impl Operator {
         self.mention_diversion()?;
         let chords = press.keys.chords();
         let total = chords.len() * press.repeat as usize;
-        let mut previous = None;
+        let (mut previous, mut focus) = (None, None);
         for (done, chord) in chords.iter().cycle().take(total).enumerate() {
             let mut next = || {
                 // A different chord may be meant for what the one before opens.
@@ -33,6 +33,8 @@ impl Operator {
                     Some(_) => self.next_stage()?,
                     None => {}
                 }
+                self.check_running(focus)?;
+                focus = self.focus()?;
                 self.tap(chord.keys())
             };
             next().map_err(|error| error.and(format!("{done} of {total} chords were pressed")))?;
@@ -42,11 +44,12 @@ impl Operator {
 
     pub fn hold_key(&mut self, hold: &Hold) -> Result<()> {
         self.mention_diversion()?;
-        let began = Instant::now();
+        let (began, focus) = (Instant::now(), self.focus()?);
         self.holding(Some(&hold.chord), |it| it.pause(hold.duration)).map_err(|error| {
             error.and(format!("the keys were let go after {:.1} s", began.elapsed().as_secs_f32()))
         })?;
-        self.confirm_taken()
+        self.confirm_taken()?;
+        self.check_running(focus)
     }
 
     /// Runs `body` with the keys of `chord` down.

@@ -32,7 +32,7 @@ impl Operator {
         let opened = self.parts.signals.as_mut().and_then(|signals| signals.last_opened());
         let unseen = |opened: &Instant| self.last_look.is_none_or(|look| look < *opened);
         match opened.filter(unseen) {
-            Some(opened) if !self.settler.is_unseen() => self.settler.stir(opened),
+            Some(opened) if !self.settler.is_unseen() => self.settler.follow_opening(opened),
             _ => self.settler.reopen(),
         }
         let rest = self.settle()?;

@@ -78,7 +78,8 @@ impl Operator {
                 it.release_button()?;
             }
             Ok(())
-        })
+        })?;
+        self.confirm_if_stopped()
     }
 
     pub fn drag(&mut self, drag: &Drag) -> Result<()> {
@@ -125,6 +126,7 @@ impl Operator {
             Place::Pointer => None,
         })?;
         self.parts.backend.move_pointer(at)?;
+        let focus = self.focus()?;
         self.holding(scroll.held.as_ref(), |it| {
             (0..scroll.amount).try_for_each(|done| {
                 let far = |error: ToolError| error.and(format!("{done} notches were sent"));
@@ -133,7 +135,9 @@ impl Operator {
                 }
                 it.parts.backend.wheel(scroll.direction).map_err(far)
             })
-        })
+        })?;
+        self.confirm_taken()?;
+        self.check_running(focus)
     }
 
     fn pointer_on_screen(&mut self) -> Result<(DisplayPoint, Point)> {
@@ -189,6 +193,7 @@ impl Operator {
             x: along(from.x, to.x, step),
             y: along(from.y, to.y, step),
         });
+        let focus = self.focus()?;
         for point in steps.chain([short_of, to]) {
             let next_frame = Instant::now() + FRAME;
             self.catch_up()?;
@@ -196,6 +201,7 @@ impl Operator {
             self.parts.backend.move_pointer(point)?;
         }
         self.pause(BEFORE_DROP)?;
-        self.catch_up()
+        self.catch_up()?;
+        self.check_running(focus)
     }
 }

@@ -71,8 +71,10 @@ impl Operator {
         self.refresh_keymap()?;
         self.keep_up()?;
         let short = typing.chars.len() <= SHORT_TEXT;
+        let mut previous = None;
         while typing.sent < typing.chars.len() {
-            let window = self.typing_target()?;
+            self.check_running(previous)?;
+            let window = *previous.insert(self.typing_target()?);
             self.spare_approver()?;
             let scripted = window.kind != WindowKind::Plain;
             let before = typing.sent;
@@ -113,8 +115,9 @@ impl Operator {
         while typing.sent < end {
             self.checkpoint()?;
             let count = if delay.is_zero() { end - typing.sent } else { 1 };
-            self.parts.backend.type_text(&typing.chars[typing.sent..][..count])?;
+            // Counted first: what a stalled display has not confirmed can still arrive.
             typing.sent += count;
+            self.parts.backend.type_text(&typing.chars[typing.sent - count..typing.sent])?;
             self.keep_up()?;
             self.last_typed = Some(Instant::now());
             let finished = typing.sent == typing.chars.len();

@@ -7,7 +7,8 @@ use std::{
 
 use super::Operator;
 use crate::{
-    Result,
+    Result, ToolError,
+    backend::Focus,
     settle::{Rest, SAMPLE, Settler, Source},
 };
 
@@ -86,6 +87,24 @@ impl Operator {
         Ok(())
     }
 
+    /// After input that takes no fence, only a sign of trouble is worth one.
+    pub fn confirm_if_stopped(&mut self) -> Result<()> {
+        match self.parts.signals.as_mut().map_or(Ok(false), |signals| signals.any_stopped())? {
+            true => self.confirm_taken(),
+            false => Ok(()),
+        }
+    }
+
+    /// Fails if the application that had `focus` has ended: further input would go astray.
+    pub fn check_running(&mut self, focus: Option<Focus>) -> Result<()> {
+        if let Some((signals, focus)) = self.parts.signals.as_mut().zip(focus)
+            && signals.has_quit(focus)?
+        {
+            return Err(ToolError::new("the application ended before it had all the input"));
+        }
+        Ok(())
+    }
+
     /// Waits until the reaction to the last input is over, or the settle timeout has passed.
     pub fn settle(&mut self) -> Result<Rest> {
         loop {
@@ -115,7 +134,7 @@ impl Operator {
         let rest = self.with_source(|it, source| it.sample(source))?;
         self.follow_focus(rest.is_some())?;
         // An action that was cut short could not wait to give back the spare keys.
-        if rest.is_some_and(|rest| rest != Rest::Unresponsive) {
+        if rest == Some(Rest::Settled) {
             self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.restore())?;
         }
         Ok(rest)

@@ -28,6 +28,8 @@ const RESTLESS_LEAD: Duration = Duration::from_millis(70);
 const BLIND_LEAD: Duration = Duration::from_millis(300);
 /// Without signals, the silence must also span several captures.
 const BLIND_QUIET: Duration = Duration::from_millis(100);
+/// A shorter wait that runs out says nothing against the application.
+const SLOW: Duration = Duration::from_secs(1);
 
 /// Where the facts come from.
 pub enum Source<'a> {
@@ -101,16 +103,16 @@ impl Settler {
         Ok(self.workload.survey(Instant::now(), &signals.busy_threads()?))
     }
 
-    /// Notes that input was sent, or that a window opened, at `began`.
+    /// Follows the drawing of a window that `opened`, unless that was long ago.
+    pub fn follow_opening(&mut self, opened: Instant) {
+        if opened.elapsed() < self.timeout {
+            self.reaction = Some(Reaction { fence: Fence::Passed, ..Reaction::new(opened) });
+        }
+    }
+
+    /// Notes that input was sent at `began`.
     pub fn stir(&mut self, began: Instant) {
-        self.reaction = Some(Reaction {
-            began,
-            fence: Fence::Wanted,
-            worked: began,
-            drew: None,
-            was_idle: false,
-            rest: None,
-        });
+        self.reaction = Some(Reaction::new(began));
     }
 
     /// Notes input that may have pressed a dialog's button. GTK acts on one from a timer, neither
@@ -201,8 +203,8 @@ impl Settler {
             self.ambient.adopt_ongoing();
             reaction.rest = Some(match reaction.fence {
                 Fence::Passed if now >= quiet_at => Rest::Settled,
-                Fence::Passed => Rest::Changing,
-                _ => Rest::Unresponsive,
+                Fence::Raised if now >= reaction.began + SLOW => Rest::Unresponsive,
+                _ => Rest::Changing,
             });
         }
         reaction.rest
@@ -215,6 +217,10 @@ impl Settler {
 }
 
 impl Reaction {
+    fn new(began: Instant) -> Self {
+        Self { began, fence: Fence::Wanted, worked: began, drew: None, was_idle: false, rest: None }
+    }
+
     fn follow_fence(&mut self, signals: &mut dyn Signals) -> Result<()> {
         if self.fence == Fence::Wanted {
             signals.raise_fence()?;
