@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use anyhow::{Result, anyhow, ensure};
 use clap::Args;
 use deskhand_agent::{Agent, Api, DEFAULT_MAX_TURNS, DEFAULT_MODEL, Error};
-use deskhand_core::toolset::Toolset;
+use deskhand_core::{Driver, toolset::Toolset};
 
 use crate::{api_key, flags::DesktopFlags, prompt, signals::stop_requested, steps};
 
@@ -52,14 +52,17 @@ impl Run {
         let work = async {
             // A desktop that cannot start should cost no tokens.
             steps::tell(format_args!("Working on {}", toolset.driver().start().await?));
-            anyhow::Ok(agent.run(&self.task).await?)
+            let answer = agent.run(&self.task).await;
+            // This waits for a person who is using the desktop, which a signal does not.
+            toolset.close().await;
+            anyhow::Ok(answer?)
         };
         let answer = tokio::select! {
             biased;
             () = stop => Err(anyhow!("interrupted")),
             answer = work => answer,
         };
-        toolset.close().await;
+        toolset.driver().close().await;
 
         let told = answer.and_then(|it| Ok(writeln!(io::stdout(), "{}", steps::printable(&it))?));
         steps::tell(format_args!("Tokens: {}", agent.usage()));

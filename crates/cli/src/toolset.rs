@@ -5,7 +5,7 @@ use std::io;
 use anyhow::{Context, Result, bail, ensure};
 use clap::Args;
 use deskhand_core::{
-    Desktop, lines,
+    Desktop, Driver, lines,
     protocol::Tool,
     toolset::{self, ToolUse, Toolset},
 };
@@ -32,14 +32,23 @@ impl Bridge {
         let mut setup = self.desktop.setup()?;
         setup.gate.remedy = Some(REMEDY);
         let toolset = Toolset::from_session(setup.session(), None)?;
+        let work = async {
+            let result = tokio::select! {
+                biased;
+                // The end of the input does not mean this: a program may send all its calls first.
+                () = lines::reader_gone() => Ok(()),
+                result = serve(&toolset) => result,
+            };
+            // This waits for a person who is using the desktop, which a signal does not.
+            toolset.close().await;
+            result
+        };
         let result = tokio::select! {
             biased;
             () = stop => Ok(()),
-            // The end of the input does not mean this: a program may send all its calls first.
-            () = lines::reader_gone() => Ok(()),
-            result = serve(&toolset) => result,
+            result = work => result,
         };
-        toolset.close().await;
+        toolset.driver().close().await;
         Ok(result?)
     }
 }

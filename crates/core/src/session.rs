@@ -78,10 +78,16 @@ impl<D: Driver> Session<D> {
     /// Refuses new calls, waits for those that have a place, then closes the driver.
     pub async fn close(&self) {
         self.queue.close().await;
+        self.released().await;
+        self.driver.close().await;
+    }
+
+    /// Completes when no person needs the driver kept open, as one does who has taken control.
+    /// Await it before closing the driver, unless the program has been told to end.
+    pub async fn released(&self) {
         for observer in &self.observers {
             observer.before_close().await;
         }
-        self.driver.close().await;
     }
 
     async fn take_turn(

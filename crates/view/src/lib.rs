@@ -41,10 +41,10 @@ pub struct Oversight {
 impl Oversight {
     /// Has `session` shown and recorded from its first call on. One with no calls leaves no trace.
     pub fn attach(&self, mut session: Session<Desktop>) -> Session<Desktop> {
-        let screen = session.driver().screen();
-        let recording = self.recorder.as_ref().map(|it| it.recording(screen.clone()));
+        let recording = self.recorder.as_ref().map(|it| it.recording(session.driver().screen()));
         if let Some(view) = &self.view {
-            session = session.observed_by(view.overseer(screen, recording.as_ref()));
+            let overseer = view.overseer(session.driver(), recording.as_ref());
+            session = session.observed_by(overseer);
         }
         match recording {
             Some(recording) => session.observed_by(recording),

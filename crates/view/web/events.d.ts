@@ -53,6 +53,7 @@ export interface Status {
   name: string | null;
   size: Pair | null;
   mode: Mode;
+  personal: boolean;
   stopped: boolean;
   controller: number | null;
   question: { call: number; action: string; dangers: string[] } | null;

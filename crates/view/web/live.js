@@ -230,11 +230,13 @@ function renderOrders(status) {
     take: status?.mode !== "control",
     "hand-back": mine,
     stop: !status?.stopped,
-    dismiss: status?.mode === "stopped",
+    dismiss: status?.mode === "stopped" && !status.personal,
   };
   for (const [id, shown] of Object.entries(offered)) part(id).hidden = !shown;
-  const gained = mine && keyboard.hidden;
-  keyboard.hidden = !mine;
+  // At the real screen, the person uses their mouse and keyboard directly.
+  const forwards = mine && !status.personal;
+  const gained = forwards && keyboard.hidden;
+  keyboard.hidden = !forwards;
   if (gained) keyboard.focus();
 }
 
@@ -294,7 +296,8 @@ function order(what) {
 }
 
 for (const id of ["pause", "resume", "take", "hand-back"]) {
-  part(id).onclick = () => order(id.replace("-", "_"));
+  // Each gives its place to its opposite, which the second half of a double click would press.
+  part(id).onclick = ({ detail }) => void (detail < 2 && order(id.replace("-", "_")));
 }
 for (const id of ["approve", "deny"]) {
   part(id).onclick = () => order({ [id]: chosen?.status.question?.call ?? 0 });

@@ -22,6 +22,9 @@ const TURNS = {
   stopped: "Stopped",
 };
 
+/** The kinds of error with which a click does not happen. */
+const REFUSALS = /invalid|disabled|declined|unconfirmed|deferred|interrupted|stopped/;
+
 /** The part of the screen that a row shows around a click, in screenshot pixels. */
 const CROP = { width: 160, height: 100 };
 
@@ -191,8 +194,11 @@ export class Timeline {
       if (error && error.kind !== "declined") {
         remark(deferred ? "warn" : "bad", capitalised(error.message));
       }
-      // These never reached the screen.
-      if (/invalid|disabled|declined|unconfirmed|deferred/.test(error?.kind ?? "")) call.spots = [];
+      if (error && !call.action.steps && REFUSALS.test(error.kind)) {
+        // It was refused, and fell nowhere.
+        [call.spots, this.#pointer] = [[], undefined];
+        row.querySelector(".place")?.remove();
+      }
     }
   }
 

@@ -6,7 +6,7 @@ use std::{
     time::Instant,
 };
 
-use deskhand_core::{Brake, ErrorKind, Screen};
+use deskhand_core::{Brake, Desktop, Driver, ErrorKind, Screen};
 use serde_json::{Value, json};
 use tokio::sync::{oneshot, watch};
 
@@ -23,6 +23,8 @@ pub const STOPPED: &str = "the user stopped the work on this desktop for good";
 
 pub struct Desk {
     pub screen: Screen,
+    /// Whether it is the real screen, at which the person has a mouse and keyboard already.
+    pub personal: bool,
     pub watcher: Watcher,
     pub state: watch::Sender<State>,
     pub board: watch::Sender<Board>,
@@ -102,12 +104,13 @@ impl State {
 
 impl Desk {
     pub fn new(
-        screen: Screen,
+        desktop: &Desktop,
         board: watch::Sender<Board>,
         recording: Weak<Recording>,
     ) -> Arc<Self> {
+        let (screen, personal) = (desktop.screen(), desktop.is_personal());
         let (watcher, state) = (Watcher::new(screen.clone()), watch::Sender::default());
-        Arc::new(Self { screen, watcher, state, board, recording })
+        Arc::new(Self { screen, personal, watcher, state, board, recording })
     }
 
     /// Every change goes through here, so that the pages and the recording learn of it.
@@ -183,6 +186,7 @@ impl Desk {
             "name": self.screen.name(),
             "size": self.screen.picture().map(|size| [size.width, size.height]),
             "mode": state.mode(),
+            "personal": self.personal,
             "stopped": state.stopped,
             "controller": state.controller,
             "question": state.question.as_ref().map(|asked| {

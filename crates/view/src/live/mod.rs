@@ -17,7 +17,7 @@ use std::{
 };
 
 use desk::Desk;
-use deskhand_core::{CancellationToken, Observer, Screen, notice::Notice};
+use deskhand_core::{CancellationToken, Desktop, Observer, notice::Notice};
 pub use invitation::Invitation;
 use overseer::Overseer;
 use tokio::sync::watch;
@@ -74,11 +74,11 @@ impl View {
 
     pub(crate) fn overseer(
         &self,
-        screen: Screen,
+        desktop: &Desktop,
         recording: Option<&Arc<Recording>>,
     ) -> Arc<dyn Observer> {
         let recording = recording.map(Arc::downgrade).unwrap_or_default();
-        Arc::new(Overseer::new(Desk::new(screen, self.board.clone(), recording)))
+        Arc::new(Overseer::new(Desk::new(desktop, self.board.clone(), recording)))
     }
 }
 

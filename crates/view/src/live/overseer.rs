@@ -46,9 +46,9 @@ impl Overseer {
     }
 
     fn is_in_use(&self) -> bool {
-        let watched = self.desk.board.borrow().pages > 0;
         let state = self.desk.state.borrow();
-        watched && (state.controller.is_some() || state.stopped && !state.dismissed)
+        // The real screen's applications outlive the desktop.
+        !self.desk.personal && (state.controller.is_some() || state.stopped && !state.dismissed)
     }
 }
 
@@ -120,7 +120,7 @@ impl Observer for Overseer {
         Box::pin(async {
             let mut changes = self.desk.board.subscribe();
             if self.is_in_use() {
-                tracing::warn!("the desktop stays open until it is closed in the live view");
+                tracing::warn!("the desktop stays open until the live view lets it close");
             }
             while self.is_in_use() && changes.changed().await.is_ok() {}
             self.withdraw();

@@ -13,7 +13,7 @@ use std::{
 };
 
 use axum::extract::ws::{Message, WebSocket};
-use deskhand_core::picture::Image;
+use deskhand_core::{person, picture::Image};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{
@@ -35,6 +35,8 @@ const PATIENCE: Duration = Duration::from_secs(30);
 const PING_EVERY: Duration = Duration::from_secs(5);
 /// However fast an agent works, a page hears of it no more often.
 const NEWS_EVERY: Duration = Duration::from_millis(30);
+const NOT_A_PERSON: &str =
+    "ignored: that press may have been the agent's. If it was yours, press again";
 
 #[derive(Deserialize)]
 struct Hello {
@@ -142,6 +144,13 @@ impl Visit {
         let (desk, complaints) = (shown.desk.clone(), self.complaints.clone());
         let complain = move |why: String| _ = complaints.try_send(why);
         match order {
+            _ if !matches!(order, Order::Look | Order::Input(_))
+                && person::agent_pressed_last() =>
+            {
+                complain(NOT_A_PERSON.into());
+            }
+            // It would come straight back to the page, which is on that screen.
+            Order::Input(_) if desk.personal => {}
             Order::Look if std::mem::replace(&mut shown.looking, true) => {}
             Order::Look => {
                 _ = self.looks.spawn(async move { (desktop, desk.watcher.look().await) })

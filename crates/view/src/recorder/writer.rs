@@ -9,7 +9,7 @@ use std::{
         mpsc,
     },
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use deskhand_core::{notice, picture::Image};
@@ -24,6 +24,7 @@ const MOST_EVENTS: usize = 4096;
 const MOST_IMAGE_BYTES: usize = 16 << 20;
 /// How long a program that is ending waits for the rest to be written.
 const LAST_WRITES: Duration = Duration::from_secs(5);
+const REPORT_EVERY: Duration = Duration::from_secs(600);
 
 /// The state of one recording.
 #[derive(Default)]
@@ -33,6 +34,7 @@ pub struct Tape {
     unwritten: watch::Sender<usize>,
     /// Events lost since the last one that was written.
     lost: AtomicU64,
+    reported: Mutex<Option<Instant>>,
 }
 
 struct Job {
@@ -124,7 +126,10 @@ impl Tape {
     }
 
     fn lose(&self, why: &io::Error) {
-        if self.lost.fetch_add(1, Relaxed) == 0 {
+        self.lost.fetch_add(1, Relaxed);
+        let mut reported = self.reported.lock().unwrap_or_else(PoisonError::into_inner);
+        if reported.is_none_or(|time| time.elapsed() > REPORT_EVERY) {
+            *reported = Some(Instant::now());
             tracing::error!("the recording is losing calls, and the desktop goes on: {why}");
         }
     }
