@@ -30,6 +30,8 @@ const BLIND_LEAD: Duration = Duration::from_millis(300);
 const BLIND_QUIET: Duration = Duration::from_millis(100);
 /// A shorter wait that runs out says nothing against the application.
 const SLOW: Duration = Duration::from_secs(1);
+/// When the wait has run out, one sample must decide: this much more silence makes it sure.
+const SURELY_OVER: Duration = Duration::from_millis(250);
 
 /// Where the facts come from.
 pub enum Source<'a> {
@@ -57,6 +59,8 @@ struct Reaction {
     drew: Option<Instant>,
     /// Whether the previous sample found no busy thread.
     was_idle: bool,
+    /// Whether the wait for it has run out once.
+    outlasted: bool,
     rest: Option<Rest>,
 }
 
@@ -121,9 +125,11 @@ impl Settler {
         self.dialog_timer = Some(Instant::now() + delay);
     }
 
-    /// Follows a reaction again that had come to rest, in case it has a late part.
+    /// Follows a reaction again that had ended, in case it has a late part or has since come to rest.
     pub fn reopen(&mut self) {
-        if let Some(reaction) = &mut self.reaction {
+        if let Some(reaction) = &mut self.reaction
+            && (reaction.rest != Some(Rest::Settled) || reaction.began.elapsed() < self.timeout)
+        {
             reaction.rest = None;
         }
     }
@@ -197,12 +203,18 @@ impl Settler {
         };
         // A scan of the threads takes time, and work can slip past one as it changes hands.
         let stays_idle = std::mem::replace(&mut reaction.was_idle, idle) && idle;
-        if reaction.fence == Fence::Passed && stays_idle && now >= quiet_at {
+        let timed_out = now >= reaction.began + self.timeout;
+        // An animation that the input started counts against it until a picture has said so.
+        let animates = reaction.outlasted && self.ambient.is_going(now);
+        if reaction.fence == Fence::Passed && stays_idle && now >= quiet_at && !animates {
             reaction.rest = Some(Rest::Settled);
-        } else if now >= reaction.began + self.timeout {
+        } else if timed_out {
+            reaction.outlasted = true;
             self.ambient.adopt_ongoing();
             reaction.rest = Some(match reaction.fence {
-                Fence::Passed if now >= quiet_at => Rest::Settled,
+                Fence::Passed if idle && !animates && now >= quiet_at + SURELY_OVER => {
+                    Rest::Settled
+                }
                 Fence::Raised if now >= reaction.began + SLOW => Rest::Unresponsive,
                 _ => Rest::Changing,
             });
@@ -218,7 +230,15 @@ impl Settler {
 
 impl Reaction {
     fn new(began: Instant) -> Self {
-        Self { began, fence: Fence::Wanted, worked: began, drew: None, was_idle: false, rest: None }
+        Self {
+            began,
+            fence: Fence::Wanted,
+            worked: began,
+            drew: None,
+            was_idle: false,
+            outlasted: false,
+            rest: None,
+        }
     }
 
     fn follow_fence(&mut self, signals: &mut dyn Signals) -> Result<()> {
