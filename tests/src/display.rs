@@ -12,7 +12,7 @@ use x11rb::protocol::xtest::ConnectionExt as _;
 use x11rb::rust_connection::RustConnection;
 
 use crate::process::Signal;
-use crate::{App, PATIENCE, Process, project, wait_until};
+use crate::{App, PATIENCE, Person, Process, project, wait_until};
 
 /// A window's place on the display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -220,36 +220,62 @@ pub struct OwnDisplay {
     /// The connection to it.
     pub display: Display,
     _manager: App,
-    server: Process,
+    _server: Server,
+    /// The display that a nested one is shown in.
+    outer: Option<(Display, Server)>,
 }
 
 impl OwnDisplay {
     /// Starts the display and waits for its window manager.
     pub fn start(width: u32, height: u32) -> Self {
-        let mut server = Process::spawn(
-            project::bare("Xvfb")
-                .args(["-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0"])
-                .arg(format!("{width}x{height}x24"))
-                .stdout(Stdio::piped())
-                .stderr(Stdio::null()),
-        );
-        let number = server.output().read().expect("Xvfb names its display");
-        let display = Display::connect(&format!(":{number}"));
+        Self::managed(Server::xvfb(width, height), None)
+    }
+
+    /// The same in Xephyr, whose mouse and keyboard a [`person`](Self::person) can use.
+    pub fn nested(width: u32, height: u32) -> Self {
+        let outer = Server::xvfb(width, height);
+        let mut xephyr = outer.0.command("Xephyr");
+        xephyr.args(["-no-host-grab", "-screen", &format!("{width}x{height}x24+0+0")]);
+        Self::managed(Server::start(&mut xephyr), Some(outer))
+    }
+
+    /// The person at a [`nested`](Self::nested) display.
+    pub fn person(&self) -> Person<'_> {
+        Person(&self.outer.as_ref().expect("a nested display").0)
+    }
+
+    fn managed((display, server): (Display, Server), outer: Option<(Display, Server)>) -> Self {
         // Openbox runs its start-up command once it is ready to manage windows.
         let manager = App::start(&display, "openbox", |command, _| {
             command.args(["--startup", "touch ready"]);
         });
         wait_until("the window manager", || manager.home().join("ready").exists());
-        Self { display, _manager: manager, server }
+        Self { display, _manager: manager, _server: server, outer }
     }
 }
 
-impl Drop for OwnDisplay {
+/// An X server's process.
+struct Server(Process);
+
+impl Server {
+    fn xvfb(width: u32, height: u32) -> (Display, Self) {
+        Self::start(project::bare("Xvfb").args(["-screen", "0", &format!("{width}x{height}x24")]))
+    }
+
+    fn start(command: &mut Command) -> (Display, Self) {
+        command.args(["-displayfd", "1", "-noreset", "-nolisten", "tcp"]);
+        let mut server = Process::spawn(command.stdout(Stdio::piped()).stderr(Stdio::null()));
+        let number = server.output().read().expect("the server names its display");
+        (Display::connect(&format!(":{number}")), Self(server))
+    }
+}
+
+impl Drop for Server {
     fn drop(&mut self) {
-        // Asked politely, Xvfb removes its socket. A test may have ended it already.
-        if crate::process::is_alive(self.server.id()) {
-            self.server.signal_group(Signal::TERM);
-            self.server.exit_within(PATIENCE);
+        // Asked politely, it removes its socket. A test may have ended it already.
+        if crate::process::is_alive(self.0.id()) {
+            self.0.signal_group(Signal::TERM);
+            self.0.exit_within(PATIENCE);
         }
     }
 }

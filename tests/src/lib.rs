@@ -17,6 +17,7 @@ pub mod http;
 mod lines;
 mod mcp;
 pub mod pages;
+mod person;
 pub mod process;
 pub mod project;
 mod reply;
@@ -30,6 +31,7 @@ pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, To
 pub use display::{Display, Layout, OwnDisplay, Rect};
 pub use lines::Lines;
 pub use mcp::{Answer, Client, Era, Pending};
+pub use person::{Person, Witness};
 pub use process::Process;
 pub use reply::{Picture, Reply};
 pub use serde_json::{Value, json};

@@ -60,6 +60,11 @@ impl Setup {
         Self { size: Some((width, height)), ..self }
     }
 
+    /// Has the server take a display that the caller started for the real screen.
+    pub fn on_host(self, display: &Display) -> Self {
+        self.flags(&["--backend", "host"]).env("DISPLAY", display.name())
+    }
+
     /// Picks the protocol era.
     pub fn era(self, era: Era) -> Self {
         Self { era, ..self }
@@ -86,7 +91,7 @@ impl Setup {
     pub fn start(mut self) -> Session {
         let own_display = (self.backend == Backend::Host).then(|| {
             let (width, height) = self.size.take().unwrap_or((1280, 800));
-            let own = OwnDisplay::start(width, height);
+            let own = OwnDisplay::nested(width, height);
             self.command.args(["--backend", "host"]).env("DISPLAY", own.display.name());
             own
         });

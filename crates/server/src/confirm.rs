@@ -9,7 +9,9 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_core::{Approver, BoxFuture, ErrorKind, Question, Result, ToolError};
+use deskhand_core::{
+    Approver, BoxFuture, ErrorKind, Question, Result, ToolError, person::takeover,
+};
 use rmcp::{
     RoleServer,
     model::{
@@ -50,7 +52,8 @@ impl OpenQuestions {
         let mut unanswered = self.unanswered.lock().unwrap_or_else(PoisonError::into_inner);
         let index = unanswered.iter().position(|(_, open)| *open == *nonce)?;
         let (asked, _) = unanswered.remove(index)?;
-        (asked.elapsed() < TIME_TO_ANSWER).then_some(())
+        // Other calls run while this one is away, and on a real screen they could press "yes".
+        (asked.elapsed() < TIME_TO_ANSWER && !takeover().agent_acted_since(asked)).then_some(())
     }
 }
 
@@ -100,7 +103,11 @@ impl<'a> Elicitation<'a> {
     fn ask_by_retry(&self, prompt: &str) -> Result<bool> {
         let answer = self.params.input_responses.as_ref().and_then(|answers| answers.get(FIELD));
         if let (Some(state), Some(answer)) = (&self.params.request_state, answer) {
-            let stale = || unconfirmed("the approval is used, expired or for another call");
+            let stale = || {
+                unconfirmed(
+                    "the approval is used, expired or for another call, or other input was sent while it was asked for",
+                )
+            };
             self.questions.close(prompt, state).ok_or_else(stale)?;
             return Ok(serde_json::from_value(answer.clone()).is_ok_and(is_yes));
         }

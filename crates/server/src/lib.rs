@@ -24,6 +24,8 @@ use std::{
     sync::{Arc, Mutex, PoisonError, Weak},
 };
 
+#[cfg(feature = "host")]
+use deskhand_backend_host as _;
 #[cfg(feature = "virtual")]
 use deskhand_backend_virtual as _;
 use deskhand_core::{Desktop, Session};

@@ -10,11 +10,11 @@ use x11rb::{
         damage::Damage,
         shm::{ConnectionExt as _, Seg},
         xfixes::{ConnectionExt as _, GetCursorImageReply},
-        xproto::{ConnectionExt as _, GetGeometryReply, ImageFormat},
+        xproto::{ConnectionExt as _, ImageFormat},
     },
 };
 
-use crate::{Link, Result, error::unless_refused, shared_memory::SharedMemory};
+use crate::{Area, Link, Result, error::unless_refused, shared_memory::SharedMemory};
 
 struct Buffer {
     memory: SharedMemory,
@@ -39,29 +39,37 @@ impl Capture {
         Ok(Self { damage: link.track_damage()?, buffer: None, damaged: Vec::new(), pointer })
     }
 
-    pub fn frame(&mut self, link: &Link) -> Result<Frame<'_>> {
+    pub fn frame(&mut self, link: &Link, area: &Area) -> Result<Frame<'_>> {
         // Taken out first: after a failure below, the damage is lost and the pixels are suspect.
         let previous = self.buffer.take();
-        let (geometry, cursor) =
-            (link.x.get_geometry(link.root)?, link.x.xfixes_get_cursor_image()?);
-        self.damaged = link.take_damage(self.damage)?;
-        let size = size_of(&geometry.reply()?);
+        let cursor = link.x.xfixes_get_cursor_image()?;
+        let Rect { x, y, width, height } = area.measure(link)?;
+        let (size, whole) = (Size::new(width, height), Rect { x: 0, y: 0, width, height });
+        // A real monitor may have a compositor, whose page flips leave no damage.
+        let trusted = !area.is_monitor();
+        self.damaged = if trusted { link.take_damage(self.damage)? } else { vec![whole] };
         self.pointer = match unless_refused(cursor.reply())?.and_then(sprite) {
             Some(sprite) => sprite,
             None => Pointer::arrow(pointer_position(link)?),
         };
+        self.pointer.at = DisplayPoint { x: self.pointer.at.x - x, y: self.pointer.at.y - y };
         let buffer = match previous {
             Some(buffer) if buffer.size == size => buffer,
             outgrown => {
                 outgrown.map(|buffer| link.x.shm_detach(buffer.segment)).transpose()?;
-                self.damaged = vec![Rect { x: 0, y: 0, width: size.width, height: size.height }];
+                self.damaged = vec![whole];
                 Buffer::new(link, size)?
             }
         };
-        buffer.fetch_rows(link, &self.damaged)?;
+        buffer.fetch_rows(link, DisplayPoint { x, y }, &self.damaged)?;
         link.drop_events()?;
         let bgrx = self.buffer.insert(buffer).memory.bytes();
-        Ok(Frame { size, bgrx, damage: Some(&self.damaged), pointer: Some(&self.pointer) })
+        Ok(Frame {
+            size,
+            bgrx,
+            damage: trusted.then_some(&self.damaged),
+            pointer: Some(&self.pointer),
+        })
     }
 }
 
@@ -73,7 +81,7 @@ impl Buffer {
         Ok(Self { memory, segment, size })
     }
 
-    fn fetch_rows(&self, link: &Link, damaged: &[Rect]) -> Result<()> {
+    fn fetch_rows(&self, link: &Link, origin: DisplayPoint, damaged: &[Rect]) -> Result<()> {
         let Size { width, height } = self.size;
         let row = |y: i32| y.clamp(0, height as i32) as u32;
         let top = damaged.iter().map(|rect| row(rect.y)).min().unwrap_or(0);
@@ -81,17 +89,14 @@ impl Buffer {
         if top < bottom {
             let (rows, format, offset) =
                 (bottom - top, ImageFormat::Z_PIXMAP.into(), top * width * 4);
-            let (y, width, rows) = (top as i16, width as u16, rows as u16);
+            let (x, y) = (origin.x as i16, (origin.y + top as i32) as i16);
+            let (width, rows) = (width as u16, rows as u16);
             link.x
-                .shm_get_image(link.root, 0, y, width, rows, !0, format, self.segment, offset)?
+                .shm_get_image(link.root, x, y, width, rows, !0, format, self.segment, offset)?
                 .reply()?;
         }
         Ok(())
     }
-}
-
-pub fn size_of(geometry: &GetGeometryReply) -> Size {
-    Size::new(geometry.width.into(), geometry.height.into())
 }
 
 pub fn pointer_position(link: &Link) -> Result<DisplayPoint> {

@@ -12,15 +12,13 @@ use deskhand_core::{
 use x11rb::{
     CURRENT_TIME,
     protocol::{
-        xproto::{
-            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, MOTION_NOTIFY_EVENT,
-        },
+        xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, MOTION_NOTIFY_EVENT},
         xtest::ConnectionExt as _,
     },
 };
 
 use crate::{
-    Address, Link,
+    Address, Area, Link,
     capture::{self, Capture},
     keyboard::Keyboard,
 };
@@ -28,6 +26,7 @@ use crate::{
 /// The screen, pointer and keyboard of an X display.
 pub struct Display {
     link: Rc<Link>,
+    area: Area,
     capture: Capture,
     keyboard: Keyboard,
 }
@@ -35,18 +34,28 @@ pub struct Display {
 impl Display {
     /// Connects to the display at `address`.
     pub fn open(address: &Address) -> crate::Result<Self> {
-        let link = Rc::new(Link::connect(address)?);
-        Ok(Self { capture: Capture::new(&link)?, keyboard: Keyboard::new(link.clone())?, link })
+        Self::on(Link::connect(address)?, Area::default())
     }
 
-    fn root_size(&self) -> crate::Result<Size> {
-        Ok(capture::size_of(&self.link.x.get_geometry(self.link.root)?.reply()?))
+    pub(crate) fn on(link: Link, area: Area) -> crate::Result<Self> {
+        let link = Rc::new(link);
+        Ok(Self {
+            capture: Capture::new(&link)?,
+            keyboard: Keyboard::new(link.clone())?,
+            link,
+            area,
+        })
+    }
+
+    pub(crate) fn link(&self) -> Rc<Link> {
+        self.link.clone()
     }
 }
 
 impl Link {
     /// Queues one input event: a key, a button, or a move to `at`.
     pub(crate) fn fake(&self, kind: u8, detail: u8, at: Option<DisplayPoint>) -> crate::Result<()> {
+        let detail = self.ledger.as_ref().map_or(Ok(detail), |it| it.event(kind, detail, at))?;
         let (x, y) = at.map_or((0, 0), |at| (at.x as i16, at.y as i16));
         self.x.xtest_fake_input(kind, detail, CURRENT_TIME, self.root, x, y, 0)?;
         Ok(())
@@ -55,19 +64,23 @@ impl Link {
 
 impl Backend for Display {
     fn size(&mut self) -> Result<Size> {
-        Ok(self.root_size()?)
+        let area = self.area.measure(&self.link)?;
+        Ok(Size::new(area.width, area.height))
     }
 
     fn capture(&mut self) -> Result<Frame<'_>> {
-        Ok(self.capture.frame(&self.link)?)
+        Ok(self.capture.frame(&self.link, &self.area)?)
     }
 
     fn pointer(&mut self) -> Result<DisplayPoint> {
-        Ok(capture::pointer_position(&self.link)?)
+        let (at, origin) = (capture::pointer_position(&self.link)?, self.area.origin());
+        Ok(DisplayPoint { x: at.x - origin.x, y: at.y - origin.y })
     }
 
     fn move_pointer(&mut self, to: DisplayPoint) -> Result<()> {
-        self.link.fake(MOTION_NOTIFY_EVENT, 0, Some(to))?;
+        let origin = self.area.origin();
+        let on_root = DisplayPoint { x: to.x + origin.x, y: to.y + origin.y };
+        self.link.fake(MOTION_NOTIFY_EVENT, 0, Some(on_root))?;
         match self.pointer()? == to {
             true => Ok(()),
             false => Err(ToolError::new(

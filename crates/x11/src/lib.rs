@@ -3,16 +3,20 @@
 
 #![cfg(target_os = "linux")]
 
+mod area;
 mod capture;
 mod display;
 mod error;
 mod keyboard;
 mod link;
+mod real;
 mod shared_memory;
 mod signals;
 mod stream;
 
+pub use area::Area;
 pub use display::Display;
 pub use error::{Error, Result};
 pub use link::{Address, Link};
+pub use real::RealScreen;
 pub use signals::{Applications, Scope};

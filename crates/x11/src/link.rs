@@ -11,6 +11,7 @@ use x11rb::{
         Event,
         damage::{ConnectionExt as _, Damage, ReportLevel},
         xfixes::{ConnectionExt as _, Region},
+        xkb::{DeviceSpec, ID},
         xproto::{
             AccessControl, Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask,
             Family, HostMode, Window, WindowClass,
@@ -24,6 +25,7 @@ use x11rb::{
 use crate::{
     Error, Result,
     error::unless_refused,
+    real::Ledger,
     stream::{BoundedStream, ready},
 };
 
@@ -59,6 +61,10 @@ pub struct Link {
     pub(crate) window: Window,
     /// Scratch space for fetching damage.
     region: Region,
+    /// The keyboard whose map is read and changed. The core keyboard stands for all of them.
+    pub(crate) keyboard: DeviceSpec,
+    /// On a real screen, where the agent's input is entered.
+    pub(crate) ledger: Option<Box<Ledger>>,
 }
 
 impl Link {
@@ -96,7 +102,7 @@ impl Link {
         x.damage_query_version(1, 1)?;
         x.xfixes_create_region(region, &[])?;
         let atoms = Atoms::new(&x)?.reply()?;
-        Ok(Self { x, root, atoms, window, region })
+        Ok(Self { x, root, atoms, window, region, keyboard: ID::USE_CORE_KBD.into(), ledger: None })
     }
 
     /// Lets processes of the local user `uid` connect without the cookie, and nobody else.

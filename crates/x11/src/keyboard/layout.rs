@@ -45,9 +45,9 @@ pub fn canonical(key: Key) -> Key {
 
 impl Layout {
     pub fn read(link: &Link) -> Result<Self> {
-        let (device, none) = (ID::USE_CORE_KBD.into(), MapPart::default());
+        let (device, none) = (link.keyboard, MapPart::default());
         let parts = MapPart::KEY_TYPES | MapPart::KEY_SYMS | MapPart::MODIFIER_MAP;
-        let state = link.x.xkb_get_state(device)?;
+        let state = link.x.xkb_get_state(ID::USE_CORE_KBD.into())?;
         let map = link.x.xkb_get_map(
             device,
             parts,
@@ -192,6 +192,7 @@ fn group_of(key: &KeySymMap, active: u8) -> Option<usize> {
     Some(group.into())
 }
 
-fn us_letter(keycode: Keycode) -> Option<char> {
+/// The letter that a US keyboard has in this place.
+pub fn us_letter(keycode: Keycode) -> Option<char> {
     US_ROWS.iter().find_map(|(first, row)| row.chars().nth(keycode.checked_sub(*first)?.into()))
 }

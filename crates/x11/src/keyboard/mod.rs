@@ -5,6 +5,7 @@ mod layout;
 use std::{collections::BTreeMap, rc::Rc};
 
 use deskhand_core::{ToolError, backend::Keymap, keys::Key};
+pub use layout::us_letter;
 use layout::{Layout, canonical};
 use x11rb::{
     connection::Connection,
@@ -51,6 +52,7 @@ impl Keyboard {
             && !self.caps_lifted
             && self.layout.locked.contains(ModMask::LOCK)
         {
+            self.link.enter(|ledger| ledger.owe_caps(true))?;
             self.set_caps(false)?;
         }
         let shift = self.layout.shift.filter(|_| stroke.shift);
@@ -95,6 +97,7 @@ impl Keyboard {
         if self.caps_lifted {
             self.set_caps(true)?;
             self.link.sync()?;
+            self.link.enter(|ledger| ledger.owe_caps(false))?;
         }
         Ok(())
     }
@@ -104,6 +107,7 @@ impl Keyboard {
     fn write(&mut self, lent: BTreeMap<Keycode, [Keysym; 2]>) -> Result<()> {
         let touched = || self.lent.keys().chain(lent.keys()).copied();
         let (Some(first), Some(last)) = (touched().min(), touched().max()) else { return Ok(()) };
+        self.link.enter(|ledger| ledger.owe_keycodes(touched()))?;
         for keycode in touched() {
             let syms = lent.get(&keycode).map_or(Vec::new(), |syms| syms.to_vec());
             let (group_info, width) = (u8::from(!syms.is_empty()), syms.len() as u8);
@@ -117,14 +121,14 @@ impl Keyboard {
         let keys: Vec<_> = (first..=last).map(|code| self.layout.key(code).clone()).collect();
         let (count, total) = (keys.len() as u8, keys.iter().map(|key| key.syms.len() as u16).sum());
         let (x, map) = (&self.link.x, SetMapAux::new().syms(keys));
-        let (device, min, max) =
-            (ID::USE_CORE_KBD.into(), x.setup().min_keycode, x.setup().max_keycode);
+        let (device, min, max) = (self.link.keyboard, x.setup().min_keycode, x.setup().max_keycode);
         #[rustfmt::skip]
         x.xkb_set_map(
             device, SetMapFlags::default(), min, max, 0, 0, first, count, total,
             0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0u16.into(), &map,
         )?;
-        self.link.sync()
+        self.link.sync()?;
+        self.link.enter(|ledger| ledger.owe_keycodes(self.lent.keys().copied()))
     }
 }
 

@@ -21,7 +21,7 @@ pub struct Target {
 
 impl Link {
     /// Nothing here is cached: a new client inherits the window ids of one that has gone.
-    pub(super) fn focused(&self) -> Result<Option<Target>> {
+    pub(crate) fn focused(&self) -> Result<Option<Target>> {
         let mut window = self.x.get_input_focus()?.reply()?.focus;
         if window == u32::from(InputFocus::POINTER_ROOT) || window == self.root {
             window = self.window_under_pointer()?;
@@ -70,7 +70,7 @@ impl Link {
         Ok(unless_refused(self.x.res_query_client_resources(resource)?.reply())?.is_some())
     }
 
-    fn window_under_pointer(&self) -> Result<Window> {
+    pub(crate) fn window_under_pointer(&self) -> Result<Window> {
         let mut window = self.root;
         while let Some(reply) = unless_refused(self.x.query_pointer(window)?.reply())?
             && reply.child != x11rb::NONE
@@ -81,7 +81,7 @@ impl Link {
     }
 
     /// The nearest ancestor that a manager handles, or else the one on the root.
-    fn top_level(&self, mut window: Window) -> Result<Option<Window>> {
+    pub(crate) fn top_level(&self, mut window: Window) -> Result<Option<Window>> {
         while window != x11rb::NONE && window != self.root {
             let tree = self.x.query_tree(window)?;
             let managed = !self.numbers(window, self.atoms.WM_STATE)?.is_empty();

@@ -18,7 +18,7 @@ use procfs::Family;
 use recorder::Recorder;
 use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
 
-use crate::{Address, Link};
+use crate::{Address, Area, Link};
 
 /// Whose threads count as work on the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,6 +33,7 @@ pub enum Scope {
 pub struct Applications {
     link: Link,
     scope: Scope,
+    area: Area,
     recorder: Recorder,
     fence: Fence,
     family: Family,
@@ -42,7 +43,19 @@ impl Applications {
     /// Starts watching the display at `address`.
     pub fn watch(address: &Address, scope: Scope) -> crate::Result<Self> {
         let (link, recorder) = (Link::connect(address)?, Recorder::start(address)?);
-        Ok(Self { link, scope, recorder, fence: Fence::default(), family: Family::default() })
+        Ok(Self {
+            link,
+            scope,
+            area: Area::default(),
+            recorder,
+            fence: Fence::default(),
+            family: Family::default(),
+        })
+    }
+
+    /// Heeds only what is drawn in `area`.
+    pub(crate) fn within(self, area: Area) -> Self {
+        Self { area, ..self }
     }
 
     fn processes(&self) -> crate::Result<Vec<u32>> {
@@ -64,7 +77,8 @@ impl Signals for Applications {
     }
 
     fn drawings(&mut self) -> Result<Vec<Drawing>> {
-        Ok(self.recorder.take(&self.link)?)
+        let place = |it: Drawing| Some(Drawing { area: self.area.place(it.area)?, ..it });
+        Ok(self.recorder.take(&self.link)?.into_iter().filter_map(place).collect())
     }
 
     fn busy_threads(&mut self) -> Result<Vec<Thread>> {
