@@ -180,7 +180,8 @@ impl<'a, D: Driver> Agent<'a, D> {
             (self.report)(Event::Summarizing);
             let notes = self.ask(self.settings.request_for_notes(history.messages())).await?;
             notes.next()?;
-            history.restart(&notes.text(), &mut exchange);
+            let notes = Some(notes.text()).filter(|notes| !notes.trim().is_empty());
+            history.restart(&notes.ok_or(Error::NoNotes)?, &mut exchange);
         }
         history.push(exchange)
     }

@@ -46,6 +46,9 @@ pub enum Error {
     /// A person stopped the agent at the desktop.
     #[error("the user stopped the agent")]
     Stopped,
+    /// Asked for notes to go on from, the model wrote none. Without them it would repeat its work.
+    #[error("the conversation is full, and the model wrote no notes to go on from")]
+    NoNotes,
     /// The text of one turn is more than a request can hold.
     #[error("the task or a tool's result is too large for the API")]
     TooLarge,

@@ -84,7 +84,7 @@ async fn answer(toolset: &Toolset<Desktop>, line: &[u8]) -> Result<Vec<u8>> {
 /// The calls among a reply's blocks. Its text, thinking and so on need no answer.
 fn calls(toolset: &Toolset<Desktop>, blocks: &[Value]) -> Result<Vec<ToolUse>> {
     let is_other = |block: &Value| match block["type"].as_str() {
-        Some(kind) => block["input"].is_null() && kind != "tool_use" || kind.ends_with("_tool_use"),
+        Some(kind) => block["name"].is_null() && kind != "tool_use" || kind.ends_with("_tool_use"),
         None => false,
     };
     let calls = (1..).zip(blocks).filter(|(_, block)| !is_other(block));
