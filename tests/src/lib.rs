@@ -11,7 +11,9 @@
 //! probe.expect(&["press 1 at 300,200", "release 1 at 300,200"]);
 //! ```
 
+pub mod api;
 mod apps;
+mod bridge;
 mod display;
 pub mod http;
 mod lines;
@@ -28,6 +30,7 @@ mod wait;
 mod web;
 
 pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, Toolkit};
+pub use bridge::Bridge;
 pub use display::{Display, Layout, OwnDisplay, Rect};
 pub use lines::Lines;
 pub use mcp::{Answer, Client, Era, Pending};

@@ -11,4 +11,5 @@ mod official_client;
 #[path = "desktop/mod.rs"]
 mod on_virtual;
 mod protocol;
+mod toolset;
 mod witnesses;
