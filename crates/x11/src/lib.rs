@@ -5,6 +5,7 @@
 
 mod area;
 mod capture;
+mod clipboard;
 mod display;
 mod error;
 mod keyboard;
@@ -13,10 +14,13 @@ mod real;
 mod shared_memory;
 mod signals;
 mod stream;
+mod windows;
 
 pub use area::Area;
+pub use clipboard::Selection;
 pub use display::Display;
 pub use error::{Error, Result};
 pub use link::{Address, Link};
 pub use real::RealScreen;
 pub use signals::{Applications, Scope};
+pub use windows::WindowList;

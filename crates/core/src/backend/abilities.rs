@@ -28,7 +28,8 @@ pub trait Windows {
     /// The ids of all of them, oldest first. It is called after every action, so it must be cheap.
     fn ids(&mut self) -> Result<Vec<u64>>;
 
-    /// The window with this id; `None` if it has closed, or is a panel, splash screen or the like.
+    /// The window with this id; `None` if it has closed, is on another monitor, or is a panel,
+    /// splash screen or the like.
     fn describe(&mut self, id: u64) -> Result<Option<Window>>;
 
     /// Asks for a change. The desktop sees for itself whether it comes about.
@@ -48,6 +49,8 @@ pub struct Window {
     pub process: Option<u32>,
     /// Where its content is, without frame or shadow.
     pub area: Rect,
+    /// Where its application takes the screen's corner to be: the screen may be one monitor.
+    pub corner: DisplayPoint,
     /// Whether it is a dialog.
     pub dialog: bool,
     /// Whether it fills the screen.

@@ -36,7 +36,7 @@ impl Link {
         Ok(Some(Target { window, pings, process: self.processes(window)?.pop() }))
     }
 
-    pub(super) fn is_dialog(&self, window: Window) -> Result<bool> {
+    pub(crate) fn is_dialog(&self, window: Window) -> Result<bool> {
         let kinds = self.numbers(window, self.atoms._NET_WM_WINDOW_TYPE)?;
         Ok(kinds.contains(&self.atoms._NET_WM_WINDOW_TYPE_DIALOG)
             || !self.numbers(window, AtomEnum::WM_TRANSIENT_FOR)?.is_empty())
@@ -49,7 +49,7 @@ impl Link {
 
     /// The process that owns `resource`, or those of all clients for `NONE`. Never this one or the
     /// server, which are busy with the very question.
-    pub(super) fn processes(&self, resource: u32) -> Result<Vec<u32>> {
+    pub(crate) fn processes(&self, resource: u32) -> Result<Vec<u32>> {
         let spec = |client| ClientIdSpec { client, mask: ClientIdMask::LOCAL_CLIENT_PID };
         let ask = |client| self.x.res_query_client_ids(&[spec(client)]);
         let pids = |ids: Vec<ClientIdValue>| -> Vec<u32> {
