@@ -28,6 +28,7 @@ mod session;
 pub mod viewer;
 mod wait;
 mod web;
+pub mod website;
 
 pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, Toolkit};
 pub use bridge::Bridge;

@@ -4,6 +4,7 @@
 
 #![allow(clippy::duplicate_mod, reason = "`desktop` is compiled once for each backend")]
 
+mod apps;
 mod bad_calls;
 mod gate;
 mod lifecycle;

@@ -16,6 +16,9 @@ pub type Package = (&'static str, &'static str);
 pub const DESKTOP: &[Package] = &[
     ("xvfb", "command -v Xvfb"),
     ("openbox", "command -v openbox"),
+    ("bubblewrap", "command -v bwrap"),
+    ("dbus", "command -v dbus-daemon"),
+    ("at-spi2-core", "test -e /usr/share/dbus-1/services/org.a11y.Bus.service"),
     ("fonts-dejavu-core", "fc-list | grep -q DejaVuSans"),
 ];
 

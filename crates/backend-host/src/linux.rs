@@ -5,6 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
+use deskhand_atspi::Accessibility;
 use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts},
@@ -12,9 +13,9 @@ use deskhand_core::{
     person::Monitor,
     protocol::Tool,
 };
-use deskhand_x11::{Address, Area, Link, RealScreen};
+use deskhand_x11::{Address, Area, Link, RealScreen, Selection, WindowList};
 
-pub const EXTRAS: &[Tool] = &[];
+pub const EXTRAS: &[Tool] = &[Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor];
 
 #[derive(Clone)]
 pub struct Screen(RealScreen);
@@ -39,8 +40,15 @@ impl Screen {
     }
 
     pub fn open(&self, monitor: Option<&str>) -> Result<Parts> {
-        let area = Area::monitor(&Link::connect(self.0.address())?, monitor)?;
-        Ok(self.0.open(&area)?)
+        let address = self.0.address();
+        let area = Area::monitor(&Link::connect(address)?, monitor)?;
+        let mut parts = self.0.open(&area)?;
+        parts.abilities.windows = Some(Box::new(WindowList::open(address, area.clone())?));
+        parts.abilities.clipboard = Some(Box::new(Selection::new(address)));
+        let address = address.clone();
+        let bus = move || Ok(WindowList::open(&address, Area::default())?.accessibility_bus()?);
+        parts.abilities.reader = Some(Box::new(Accessibility::new(bus)));
+        Ok(parts)
     }
 
     /// The X server confirms each event itself.

@@ -4,6 +4,7 @@
 
 #![cfg(target_os = "linux")]
 
+mod apps;
 mod manager;
 mod process;
 mod vnc;
@@ -11,11 +12,14 @@ mod xvfb;
 
 use std::sync::Arc;
 
+use apps::{AccessibilityBus, Apps};
+use deskhand_atspi::Accessibility;
 use deskhand_core::{
     Result,
-    backend::{Finding, Life, Options, Parts, Registration, inventory},
+    backend::{Abilities, Finding, Life, Options, Parts, Registration, inventory},
+    protocol::Tool,
 };
-use deskhand_x11::{Address, Applications, Display, Scope};
+use deskhand_x11::{Address, Applications, Area, Display, Scope, Selection, WindowList};
 use manager::Manager;
 use vnc::Vnc;
 use xvfb::Xvfb;
@@ -23,9 +27,9 @@ use xvfb::Xvfb;
 inventory::submit! {
     Registration {
         name: "virtual",
-        extras: &[],
+        extras: &[Tool::Launch, Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor],
         exclusive: false,
-        prepare: |_| Ok(()),
+        prepare: |options| apps::prepare(&options.launching),
         examine: |options| Finding::from_trial(open(options), options),
         open,
     }
@@ -40,13 +44,26 @@ struct Processes {
 
 fn open(options: &Options) -> Result<Parts> {
     let xvfb = Xvfb::start(options.size)?;
+    let bus = AccessibilityBus::start(&xvfb)?;
     let manager = Manager::start(&xvfb.address)?;
     let vnc = options.vnc.then(|| Vnc::start(&xvfb.address)).transpose()?;
     let address = xvfb.address.clone();
     let mut parts = connect(&address)?;
+    parts.abilities = abilities(&xvfb, bus, options)?;
     parts.twin = Some(Arc::new(move || connect(&address)));
     parts.life = Some(Box::new(Processes { _vnc: vnc, manager, xvfb }));
     Ok(parts)
+}
+
+fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Abilities> {
+    let (windows, bus_address) = (WindowList::open(&xvfb.address, Area::default())?, bus.address());
+    windows.announce_accessibility_bus(&bus_address)?;
+    let mut abilities = Abilities::default();
+    abilities.windows = Some(Box::new(windows));
+    abilities.clipboard = Some(Box::new(Selection::new(&xvfb.address)));
+    abilities.reader = Some(Box::new(Accessibility::new(move || Ok(Some(bus_address.clone())))));
+    abilities.launcher = Some(Box::new(Apps::new(&options.launching, xvfb, bus)));
+    Ok(abilities)
 }
 
 fn connect(address: &Address) -> Result<Parts> {

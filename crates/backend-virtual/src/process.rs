@@ -4,6 +4,7 @@
 
 use std::{
     env,
+    ffi::OsStr,
     fs::File,
     io::{self, Write},
     os::unix::process::CommandExt,
@@ -25,7 +26,7 @@ const GRACE: Duration = Duration::from_millis(500);
 pub struct Process(pub Child);
 
 /// A command that inherits none of our secrets and none of our output.
-pub fn command(program: &str) -> Command {
+pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());

@@ -22,7 +22,7 @@ const START_TIMEOUT: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 
 pub struct Xvfb {
     pub address: Address,
-    socket: PathBuf,
+    pub socket: PathBuf,
     process: Process,
 }
 

@@ -12,6 +12,7 @@ use deskhand_core::{
 };
 use deskhand_view::Oversight;
 
+use crate::launching::LaunchFlags;
 use crate::oversight::OversightFlags;
 
 #[derive(Args)]
@@ -48,6 +49,9 @@ pub struct DesktopFlags {
     typing_delay: Option<u64>,
 
     #[command(flatten)]
+    launching: LaunchFlags,
+
+    #[command(flatten)]
     oversight: OversightFlags,
 }
 
@@ -70,6 +74,7 @@ impl DesktopFlags {
         options.limits = self.max_image.map_or_else(Limits::default, Limits::within);
         options.settle_timeout = self.settle_timeout;
         options.typing_delay = self.typing_delay.map(Duration::from_millis);
+        options.launching = self.launching.settings(backend)?;
 
         let mut gate = Gate { confirm: self.confirm, ..Gate::default() };
         gate.disabled.extend(self.disable.into_iter().flatten());

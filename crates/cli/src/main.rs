@@ -2,6 +2,7 @@
 
 mod api_key;
 mod flags;
+mod launching;
 mod oversight;
 mod prompt;
 mod run;

@@ -1,11 +1,14 @@
 //! What every backend must do. `main.rs` includes this module once for each, under its own name.
 
+mod batch;
+mod clipboard;
 mod keyboard;
 mod pointer;
 mod screen;
 mod sequencing;
 mod settling;
 mod typing;
+mod windows;
 
 use std::time::Duration;
 
@@ -15,11 +18,15 @@ use rig::{Backend, Probe, Session, Setup};
 const LONG_SETTLE: Duration = Duration::from_secs(20);
 
 fn setup() -> Setup {
-    Setup::new().backend(match module_path!() {
+    Setup::new().backend(backend())
+}
+
+fn backend() -> Backend {
+    match module_path!() {
         "suite::on_virtual" => Backend::Virtual,
         "suite::on_host" => Backend::Host,
         module => panic!("{module} names no backend"),
-    })
+    }
 }
 
 /// For tests of what the server waits for, where the default cap would measure the machine's load.

@@ -1,0 +1,89 @@
+//! What a Linux application shows, read from AT-SPI. It only ever reads: acting stays with the real
+//! pointer and keyboard.
+//!
+//! A reading walks the part of the tree that is in view, with all calls that do not depend on each
+//! other in flight at once. Nothing is kept between readings, so none can be stale.
+
+#![cfg(target_os = "linux")]
+
+mod bus;
+mod geometry;
+mod outline;
+mod text;
+mod vocabulary;
+mod walk;
+
+use std::time::Instant;
+
+use bus::{Bus, Object};
+use deskhand_core::{
+    CancellationToken, Result,
+    backend::{Reader, Reading, Window},
+};
+use futures_util::future::join_all;
+use geometry::{Bounds, Space};
+use vocabulary::{Kind, State, States};
+use walk::Walk;
+
+/// Reads applications over the accessibility bus.
+pub struct Accessibility<F>(F);
+
+impl<F: FnMut() -> Result<Option<String>>> Accessibility<F> {
+    /// `address` tells, for each reading, the bus's address if there is a bus.
+    pub fn new(address: F) -> Self {
+        Self(address)
+    }
+}
+
+impl<F: FnMut() -> Result<Option<String>>> Reader for Accessibility<F> {
+    fn read(
+        &mut self,
+        window: &Window,
+        deadline: Instant,
+        stop: &CancellationToken,
+    ) -> Result<Option<Reading>> {
+        let Some(address) = (self.0)()? else { return Ok(None) };
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let reading = async {
+            let bus = Bus::connect(&address, deadline).await?;
+            let reading = read(&bus, window).await;
+            // An application that does not answer has not said that it has nothing to tell.
+            reading
+                .or_else(|| bus.ran_out().then(|| Reading { partial: true, ..Reading::default() }))
+        };
+        Ok(runtime.block_on(stop.run_until_cancelled(reading)).flatten())
+    }
+}
+
+/// One of an application's top-level objects.
+struct Top {
+    object: Object,
+    name: String,
+    kind: Kind,
+    states: States,
+}
+
+async fn read(bus: &Bus, window: &Window) -> Option<Reading> {
+    let roots = bus.applications_of(window.process?).await;
+    let tops = join_all(roots.iter().map(|root| bus.children(root))).await;
+    let tops = join_all(tops.into_iter().flatten().flatten().map(|object| async {
+        let (name, role, states) =
+            tokio::join!(bus.name(&object), bus.role(&object), bus.states(&object));
+        Some(Top { name: name?, kind: role?.kind, states: states?, object })
+    }));
+    let tops = tops.await.into_iter().flatten().filter(|top| top.states.has(State::Showing));
+    let (popups, frames): (Vec<_>, Vec<_>) = tops.partition(|top| top.kind == Kind::Popup);
+    let only = frames.len() == 1;
+    let likeness = |top: &Top| (top.states.has(State::Active), top.name == window.title);
+    let frame = frames.into_iter().max_by_key(likeness);
+    let frame = frame.filter(|frame| only || likeness(frame) != (false, false))?;
+
+    let walk = Walk::new(bus, Space::of(bus, &frame.object, window).await?);
+    let mut elements = Vec::new();
+    for top in [frame].into_iter().chain(popups) {
+        let tree = walk.visit(top.object, Bounds::ALL, 0).await;
+        tree.iter().for_each(|tree| outline::flatten(tree, &mut elements));
+    }
+    let partial = walk.is_partial() || bus.ran_out();
+    (partial || !elements.is_empty()).then_some(Reading { elements, partial })
+}

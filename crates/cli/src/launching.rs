@@ -1,0 +1,93 @@
+//! The flags about applications on a virtual desktop.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, builder::BoolishValueParser};
+use deskhand_core::{
+    backend::{Launching, Registration, Sandbox},
+    protocol::{Launch, Tool},
+};
+
+/// Between folders in one value, as in `PATH`.
+const BETWEEN_PATHS: char = if cfg!(windows) { ';' } else { ':' };
+
+#[derive(Args)]
+#[command(next_help_heading = "Applications")]
+pub struct LaunchFlags {
+    /// An application to start with the desktop, such as "chromium http://localhost:3000"
+    #[arg(long, env = "DESKHAND_LAUNCH", value_name = "APP ARGS", value_parser = launch)]
+    launch: Vec<Launch>,
+
+    /// A folder that applications can read and write
+    #[arg(long, env = "DESKHAND_SHARE", value_name = "DIR", value_delimiter = BETWEEN_PATHS)]
+    #[arg(value_parser = folder)]
+    share: Vec<PathBuf>,
+
+    /// A folder that applications can read
+    #[arg(long, env = "DESKHAND_SHARE_READ_ONLY", value_name = "DIR")]
+    #[arg(value_delimiter = BETWEEN_PATHS, value_parser = folder)]
+    share_read_only: Vec<PathBuf>,
+
+    /// Cut applications off from the network, localhost included
+    #[arg(long, env = "DESKHAND_OFFLINE", value_parser = BoolishValueParser::new())]
+    offline: bool,
+
+    /// on confines applications; off gives them all your rights, in a home of their own
+    #[arg(long, env = "DESKHAND_SANDBOX", value_name = "on|off", default_value = "on")]
+    sandbox: Sandbox,
+
+    /// The applications' home folder, in place of a new one for each desktop
+    #[arg(long, env = "DESKHAND_HOME", value_name = "DIR", value_parser = expanded)]
+    home: Option<PathBuf>,
+}
+
+impl LaunchFlags {
+    /// Refuses a flag that would silently have no effect.
+    pub fn settings(self, backend: &Registration) -> Result<Launching> {
+        let restricts = self.offline || !self.share_read_only.is_empty();
+        let any = restricts || !self.launch.is_empty() || !self.share.is_empty();
+        ensure!(
+            backend.extras.contains(&Tool::Launch) || !(any || self.home.is_some()),
+            "the {} backend launches no applications, so --launch, --share, --share-read-only, \
+             --offline and --home cannot be used with it",
+            backend.name
+        );
+        ensure!(
+            self.sandbox == Sandbox::On || !restricts,
+            "--offline and --share-read-only need the sandbox; leave out --sandbox off"
+        );
+        let made = |home: PathBuf| {
+            let made = fs::create_dir_all(&home).and_then(|()| home.canonicalize());
+            made.with_context(|| format!("--home {} cannot be used", home.display()))
+        };
+        let mut settings = Launching::default();
+        settings.at_start = self.launch;
+        settings.sandbox = self.sandbox;
+        settings.shared = self.share;
+        settings.shared_read_only = self.share_read_only;
+        settings.offline = self.offline;
+        settings.home = self.home.map(made).transpose()?;
+        Ok(settings)
+    }
+}
+
+/// Words are split and unquoted as a shell would, and nothing else of a shell applies.
+fn launch(line: &str) -> Result<Launch, &'static str> {
+    let mut words = shlex::split(line).ok_or("a quote is not closed")?.into_iter();
+    Ok(Launch { app: words.next().ok_or("it names no application")?, args: words.collect() })
+}
+
+/// No shell stands between an MCP client's configuration and us, to expand `~`.
+fn expanded(text: &str) -> Result<PathBuf, &'static str> {
+    match PathBuf::from(text).strip_prefix("~") {
+        Ok(rest) => Ok(std::env::home_dir().ok_or("there is no home folder for ~")?.join(rest)),
+        Err(_) if text.is_empty() => Err("it names no folder"),
+        Err(_) => Ok(text.into()),
+    }
+}
+
+fn folder(text: &str) -> Result<PathBuf, &'static str> {
+    let path = expanded(text)?.canonicalize().ok();
+    path.filter(|path| path.is_dir()).ok_or("there is no such folder")
+}

@@ -1,0 +1,76 @@
+//! A loopback site for a browser that the server launches, and what `computer_read` says of it.
+
+use std::io::{self, BufRead, BufReader, Write};
+use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use serde_json::{Value, json};
+
+/// A form with a text field, a select, a checkbox, a password and a button.
+pub const FORM: &str = include_str!("../pages/form.html");
+
+/// Serves one page, and thanks for any other request.
+pub struct Website {
+    address: SocketAddr,
+    requests: Arc<Mutex<Vec<String>>>,
+}
+
+impl Website {
+    /// Serves these contents for `<body>`.
+    pub fn start(page: &str) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port");
+        let site = Self { address: listener.local_addr().unwrap(), requests: Arc::default() };
+        let (requests, page) = (Arc::downgrade(&site.requests), Arc::<str>::from(page));
+        thread::spawn(move || {
+            for stream in listener.incoming().flatten() {
+                let (Some(requests), page) = (requests.upgrade(), page.clone()) else { break };
+                thread::spawn(move || serve(&stream, &page, &requests));
+            }
+        });
+        site
+    }
+
+    /// The page's address.
+    pub fn url(&self) -> String {
+        format!("http://{}/", self.address)
+    }
+
+    /// The arguments of `launch` that open the page in Chromium, with no way to any other host.
+    pub fn in_chromium(&self) -> Value {
+        let only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";
+        json!({"app": "chromium", "args": [only_here, "--disable-quic", "--disable-sync", self.url()]})
+    }
+
+    /// The paths asked for so far, other than the page's.
+    pub fn requests(&self) -> Vec<String> {
+        self.requests.lock().unwrap().clone()
+    }
+}
+
+fn serve(mut stream: &TcpStream, page: &str, requests: &Mutex<Vec<String>>) -> io::Result<()> {
+    let lines = BufReader::new(stream).lines().map_while(Result::ok);
+    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+    let body = match head.first().and_then(|line| line.split(' ').nth(1)) {
+        None => return Ok(()),
+        Some("/") => page,
+        Some(path) => {
+            requests.lock().unwrap().push(path.to_owned());
+            "<title>Sent</title><h1>Thank you</h1>"
+        }
+    };
+    let head = "HTTP/1.1 200 OK\r\nContent-Type: text/html; charset=utf-8\r\nConnection: close";
+    let start = r#"<!doctype html><html lang="en"><link rel="icon" href="data:,">"#;
+    stream.write_all(format!("{head}\r\n\r\n{start}{body}").as_bytes())
+}
+
+/// The `left_click` step for the line of `reading` that starts with `start`.
+#[track_caller]
+pub fn click_on(reading: &str, start: &str) -> Value {
+    let Some(line) = reading.lines().find(|line| line.starts_with(start)) else {
+        panic!("no line starts with {start}:\n{reading}")
+    };
+    let point = line.rsplit_once('(').and_then(|(_, end)| end.strip_suffix(')')?.split_once(", "));
+    let (x, y) = point.expect("a point at the end of the line");
+    json!({"action": "left_click", "x": x, "y": y})
+}

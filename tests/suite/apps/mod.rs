@@ -1,0 +1,37 @@
+//! Applications that the server launches on a virtual desktop.
+
+mod confinement;
+mod launching;
+mod tasks;
+
+use std::fs;
+use std::path::Path;
+
+use rig::{Session, Setup, json, wait_for};
+use tempfile::TempDir;
+
+/// With a cap on settling that even a starved machine does not reach.
+fn patient(setup: Setup) -> Setup {
+    setup.flags(&["--settle-timeout", "20"])
+}
+
+/// A session whose applications can write in the folder that comes with it.
+fn sharing(setup: Setup) -> (Session, TempDir) {
+    let folder = TempDir::new().unwrap();
+    (patient(setup).flags(&["--share", folder.path().to_str().unwrap()]).start(), folder)
+}
+
+/// What `script` prints in a launched terminal. `shared` must be open to it.
+fn in_terminal(session: &mut Session, shared: &Path, script: &str) -> String {
+    let (unfinished, output) = (shared.join("unfinished"), shared.join("output"));
+    let script = format!("({script}) >{unfinished:?} 2>&1; mv {unfinished:?} {output:?}; read end");
+    session.ok("launch", json!({"app": "xterm", "args": ["-e", "sh", "-c", script]}));
+    let text = wait_for("the script's output", || fs::read_to_string(&output).ok());
+    fs::remove_file(output).unwrap();
+    text
+}
+
+/// The home that the result of a launch names.
+fn home_in(text: &str) -> &Path {
+    Path::new(text.split_once("Its home is ").unwrap().1.split_once(", ").unwrap().0)
+}
