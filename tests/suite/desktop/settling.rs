@@ -66,6 +66,18 @@ fn fresh_in_firefox() {
 }
 
 #[test]
+fn fresh_after_the_page_repainted_itself() {
+    let repaint = "new Promise((done) => setTimeout(() => done(panel.click()), 180))";
+    let (mut session, browser) = panel(Engine::Chromium, "");
+    for _ in 0..6 {
+        browser.eval(repaint);
+    }
+    browser.eval("fade = 250, drawn()");
+    session.click(300, 600);
+    assert_eq!(session.screenshot().colour(640, 300), panel_colour(7));
+}
+
+#[test]
 fn a_zoom_waits_too() {
     let (mut session, _browser) = panel(Engine::Chromium, "work = 150");
     session.click(300, 600);

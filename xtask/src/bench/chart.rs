@@ -42,3 +42,21 @@ fn bars(race: &Race, top: usize) -> String {
     }
     svg
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::super::report::Finish;
+    use super::*;
+
+    #[test]
+    fn bars_are_to_scale_and_a_wrong_result_has_none() {
+        let finish = |ms: Option<u64>| Finish { time: ms.map(Duration::from_millis), bytes: None };
+        let finishes = [Some(10), None, Some(40)].map(finish).into();
+        let svg = draw(&[&Race { work: "a < b".into(), finishes, target: None }]);
+        let widths = [r#"width="120.0""#, r#"width="0.0""#, r#"width="480.0""#];
+        assert!(widths.iter().all(|width| svg.contains(width)), "{svg}");
+        assert!(svg.contains("a &lt; b") && svg.contains("wrong result"), "{svg}");
+    }
+}

@@ -4,10 +4,10 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use rig::pages::{self, panel_colour, panel_point};
-use rig::{Browser, Display, Process, Reply, wait_until};
+use rig::{Browser, Display, Process, wait_until};
 
 use super::report::{Table, ms, verdict};
-use super::stage::{NAMES, Stage};
+use super::stage::{Contender, NAMES, Stage};
 use super::{Options, median, timed};
 
 const REACTIONS: [(&str, &str); 3] = [
@@ -43,12 +43,7 @@ pub fn measure(options: &Options) -> Table {
             let work = format!("{reaction}{condition}");
             let counts = [50, 8, 8].map(|full| options.rounds(full));
             let results: Vec<_> = (stage.contenders().into_iter().zip(counts))
-                .map(|(contender, rounds)| {
-                    panel.rounds(rounds, |x, y| {
-                        contender.click(x, y).ok();
-                        contender.screenshot().ok()
-                    })
-                })
+                .map(|(contender, rounds)| panel.rounds(contender, rounds))
                 .collect();
             let floor = median((0..options.rounds(8)).map(|_| panel.floor()));
 
@@ -84,16 +79,15 @@ struct Rounds {
 }
 
 impl Panel<'_> {
-    fn rounds(
-        &mut self,
-        rounds: usize,
-        mut click_and_look: impl FnMut(u32, u32) -> Reply,
-    ) -> Rounds {
+    fn rounds(&mut self, contender: &mut dyn Contender, rounds: usize) -> Rounds {
         let mut stale = 0;
         let time = median((0..rounds).map(|_| {
             let (x, y) = self.next_point();
-            let (time, reply) = timed(|| click_and_look(x, y));
-            let shown = reply.picture().colour(WATCHED.0, WATCHED.1);
+            let (time, reply) = timed(|| {
+                contender.click(x, y).ok();
+                contender.screenshot()
+            });
+            let shown = contender.picture(reply).colour(WATCHED.0, WATCHED.1);
             stale += usize::from(shown != panel_colour(self.clicks));
             self.await_colour();
             time

@@ -44,6 +44,7 @@ pub fn measure(options: &Options) -> Table {
     table.row(["resident memory".into(), format!("{megabytes:.1} MB"), target]);
 
     let before = cpu_time(server);
+    assert!(!before.is_zero(), "this kernel does not count processor time in schedstat");
     sleep(IDLE);
     let used = cpu_time(server).saturating_sub(before);
     let target = verdict("under 0.1%", used < IDLE / 1000);

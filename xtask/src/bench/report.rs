@@ -59,6 +59,9 @@ impl Table {
         cells.resize(1 + NAMES.len(), String::new());
         cells.push(speed_up.map(|ratio| format!("{ratio:.1}x")).unwrap_or_default());
         cells.push(race.target.map_or_else(String::new, |target| {
+            if race.fastest_peer().is_none() {
+                return format!("{target}x: no peer to compare with");
+            }
             let no_larger =
                 race.fastest_peer().is_some_and(|it| race.finishes[0].bytes <= it.bytes);
             let size = if race.finishes[0].bytes.is_some() { ", no more bytes" } else { "" };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use image::RgbImage;
 use image::imageops::{crop_imm, thumbnail};
-use rig::{Browser, Display, Picture, Reply, json, pages, wait_for};
+use rig::{Browser, Display, Picture, json, pages, wait_for};
 
 use super::report::{Finish, Race, Table};
 use super::stage::{NAMES, Stage};
@@ -57,7 +57,8 @@ pub fn measure_large(options: &Options) -> Table {
         let before = scene.change("turn");
         let region = json!({"x0": 260, "y0": 60, "x1": 660, "y1": 310});
         let part = |screen| crop_imm(screen, 260, 60, 400, 250).to_image();
-        shoot(|| stage.deskhand().call("zoom", region), &part(&scene.screen), &part(&before))
+        let (time, reply) = timed(|| stage.deskhand().ok("zoom", region));
+        Shot::judge(time, &reply.picture(), &part(&scene.screen), &part(&before))
     });
     let finishes = vec![summary(&zooms.collect::<Vec<_>>())];
     table.race(Race { work: "zoom into 400x250 of text".into(), finishes, target: None });
@@ -107,17 +108,18 @@ impl Scene {
             for (contender, shots) in stage.contenders().into_iter().zip(&mut shots) {
                 let before = change.map(|function| self.change(function));
                 let before = before.as_ref().unwrap_or(&self.screen);
-                shots.push(shoot(|| contender.screenshot(), &self.screen, before));
+                let (time, reply) = timed(|| contender.screenshot());
+                shots.push(Shot::judge(time, &contender.picture(reply), &self.screen, before));
             }
         }
         shots.iter().map(|shots| summary(shots)).collect()
     }
 }
 
-fn shoot(call: impl FnOnce() -> Reply, screen: &RgbImage, before: &RgbImage) -> Shot {
-    let (time, reply) = timed(call);
-    let picture = reply.ok().picture();
-    Shot { time, bytes: picture.file.len(), is_right: shows(&picture, screen, before) }
+impl Shot {
+    fn judge(time: Duration, picture: &Picture, screen: &RgbImage, before: &RgbImage) -> Self {
+        Self { time, bytes: picture.file.len(), is_right: shows(picture, screen, before) }
+    }
 }
 
 /// The first shot warms the server up, and only has to be right.

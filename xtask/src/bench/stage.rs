@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use rig::{Client, Display, Era, Reply, Session, Setup, Value, json, project};
+use rig::{Client, Display, Era, Picture, Reply, Session, Setup, Value, json, project};
 use tempfile::TempDir;
 
 /// The contenders, in the order of [`Stage::contenders`].
@@ -21,6 +21,11 @@ pub trait Contender {
     fn screenshot(&mut self) -> Reply;
     fn click(&mut self, x: u32, y: u32) -> Reply;
     fn type_text(&mut self, text: &str) -> Reply;
+
+    /// Decodes a screenshot. This is never timed.
+    fn picture(&self, screenshot: Reply) -> Picture {
+        screenshot.ok().picture()
+    }
 }
 
 /// A desktop that Deskhand started with its default settings, and the peers attached to it.
@@ -114,6 +119,13 @@ impl Contender for Harness {
 
     fn type_text(&mut self, text: &str) -> Reply {
         self.call("lxh_input_type", json!({"text": text}))
+    }
+
+    /// The image comes as JSON in a text block.
+    fn picture(&self, screenshot: Reply) -> Picture {
+        let mut image: Value = screenshot.ok().text().parse().expect("JSON");
+        let block = json!({"type": "image", "mimeType": "image/png", "data": image["data"].take()});
+        Reply(json!({"content": [block]})).picture()
     }
 }
 

@@ -19,7 +19,7 @@ type Texts = fn(usize) -> String;
 pub fn measure(options: &Options) -> Table {
     let mut table = Table::of_races(
         "Typing",
-        "Each server types into an xterm of its own that runs `cat`, timed from the request until the \
+        "Each server types into an xterm that runs `cat` on a fresh desktop, timed from the request until the \
          call has returned and the file holds exactly the text. A server gets 15 rounds, or as many as \
          start within 8 s. The speed-up is over the fastest peer that got the text right.",
     );
@@ -28,10 +28,11 @@ pub fn measure(options: &Options) -> Table {
         ("type 300 distinct CJK characters", |round| samples::cjk(300, round), 10.0),
     ];
     for (work, texts, target) in rows {
-        let (mut stage, display) = Stage::start(1280, 800);
-        let finishes = stage.contenders().map(|contender| Finish {
-            time: time_typing(contender, &display, texts, options.rounds(15)),
-            bytes: None,
+        // A desktop each, so that nobody inherits the keymap that another left behind.
+        let finishes = [0, 1, 2].map(|turn| {
+            let (mut stage, display) = Stage::start(1280, 800);
+            let time = time_typing(stage.contenders()[turn], &display, texts, options.rounds(15));
+            Finish { time, bytes: None }
         });
         table.race(Race { work: work.into(), finishes: finishes.into(), target: Some(target) });
     }
