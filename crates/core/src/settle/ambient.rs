@@ -10,8 +10,10 @@ use crate::backend::Drawing;
 const DRIFT: i32 = 16;
 /// A longer pause between frames ends an animation.
 const GAP: Duration = Duration::from_millis(250);
-/// An animation that has paused this long when input is sent has stopped.
-const STOPPED: Duration = Duration::from_millis(100);
+/// After a pause this long it must prove itself again: separate repaints are no animation.
+const BREAK: Duration = Duration::from_millis(100);
+/// So must one that has missed two frames when input is sent: it may just have ended.
+const FALTERING: Duration = Duration::from_millis(45);
 /// Younger than this, it may be the tail of a transition, and the next one would hide behind it.
 const ESTABLISHED: Duration = Duration::from_millis(400);
 /// Frames that make an animation.
@@ -28,6 +30,19 @@ struct Track {
     unprompted: u32,
 }
 
+impl Track {
+    fn advance(&mut self, to: Instant) {
+        if to > self.last + BREAK {
+            self.first = to;
+        }
+        self.last = to;
+    }
+
+    fn is_established(&self) -> bool {
+        self.last >= self.first + ESTABLISHED
+    }
+}
+
 #[derive(Default)]
 pub struct Ambient(Vec<Track>);
 
@@ -40,7 +55,8 @@ impl Ambient {
         let unprompted = u32::from(!expected);
         match self.0.iter_mut().find(|t| covers(t.area, area) && covers(area, t.area)) {
             Some(track) if at > track.last => {
-                (track.area, track.last) = (area, at);
+                track.advance(at);
+                track.area = area;
                 track.frames += 1;
                 track.unprompted += unprompted;
             }
@@ -52,10 +68,9 @@ impl Ambient {
         // A larger drawing hides an animation's frames, and must not end it.
         for track in self.0.iter_mut().filter(|it| it.unprompted >= FRAMES && covers(area, it.area))
         {
-            track.last = at;
+            track.advance(at);
         }
-        let established = |track: &&Track| track.last >= track.first + ESTABLISHED;
-        self.animations().filter(established).any(|track| covers(track.area, area))
+        self.animations().any(|track| track.is_established() && covers(track.area, area))
     }
 
     pub fn is_going(&self, now: Instant) -> bool {
@@ -64,7 +79,15 @@ impl Ambient {
 
     /// Before input: keeps only the animations that are still running.
     pub fn forget_stopped(&mut self, now: Instant) {
-        self.0.retain(|track| track.unprompted >= FRAMES && now < track.last + STOPPED);
+        self.0.retain(|track| track.unprompted >= FRAMES && now < track.last + GAP);
+        for track in self.0.iter_mut().filter(|track| now > track.last + FALTERING) {
+            track.first = now;
+        }
+    }
+
+    /// The screen has come to rest, so whatever was being waited for has ended.
+    pub fn forget_unproven(&mut self) {
+        self.0.retain(Track::is_established);
     }
 
     /// Before input, where nothing was watched meanwhile.
@@ -124,10 +147,20 @@ mod tests {
     }
 
     #[test]
+    fn separate_repaints_are_no_animation() {
+        let (mut ambient, zero) = (Ambient::default(), Instant::now());
+        for start in (0..=1000).step_by(200) {
+            animate(&mut ambient, zero, PANEL, [start, start + 1], false);
+        }
+        ambient.forget_stopped(zero + Duration::from_millis(1010));
+        assert!(!animate(&mut ambient, zero, PANEL, [1020, 1270], true));
+    }
+
+    #[test]
     fn an_animation_that_stopped_does_not_hide_the_next() {
         let (mut ambient, zero) = (Ambient::default(), Instant::now());
         animate(&mut ambient, zero, PANEL, [0, 500], false);
-        ambient.forget_stopped(zero + Duration::from_millis(620));
-        assert!(!animate(&mut ambient, zero, PANEL, [640, 900], true));
+        ambient.forget_stopped(zero + Duration::from_millis(560));
+        assert!(!animate(&mut ambient, zero, PANEL, [580, 830], true));
     }
 }

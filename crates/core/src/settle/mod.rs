@@ -207,6 +207,7 @@ impl Settler {
         // An animation that the input started counts against it until a picture has said so.
         let animates = reaction.outlasted && self.ambient.is_going(now);
         if reaction.fence == Fence::Passed && stays_idle && now >= quiet_at && !animates {
+            self.ambient.forget_unproven();
             reaction.rest = Some(Rest::Settled);
         } else if timed_out {
             reaction.outlasted = true;
