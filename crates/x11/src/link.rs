@@ -6,7 +6,7 @@ use deskhand_core::{ToolError, picture::Rect};
 use rustix::event::PollFlags;
 use x11rb::{
     COPY_DEPTH_FROM_PARENT, COPY_FROM_PARENT, NONE,
-    connection::Connection,
+    connection::{Connection, RequestConnection},
     protocol::{
         Event,
         damage::{ConnectionExt as _, Damage, ReportLevel},
@@ -28,6 +28,9 @@ use crate::{
     real::Ledger,
     stream::{BoundedStream, ready},
 };
+
+const EXTENSIONS: [&str; 8] =
+    ["BIG-REQUESTS", "DAMAGE", "MIT-SHM", "RANDR", "X-Resource", "XFIXES", "XKEYBOARD", "XTEST"];
 
 x11rb::atom_manager! {
     pub Atoms: AtomsCookie {
@@ -98,6 +101,10 @@ impl Link {
             COPY_FROM_PARENT,
             &Default::default(),
         )?;
+        // x11rb remembers a failed look-up for ever, so none may fall into a later stall.
+        for extension in EXTENSIONS {
+            x.extension_information(extension)?;
+        }
         x.xfixes_query_version(5, 0)?;
         x.damage_query_version(1, 1)?;
         x.xfixes_create_region(region, &[])?;
