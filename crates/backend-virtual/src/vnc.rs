@@ -13,7 +13,8 @@ use deskhand_x11::Address;
 
 use crate::process::{self, Process};
 
-const START_TIMEOUT: Duration = Duration::from_secs(30);
+const START_TIMEOUT: Duration = Duration::from_secs(20);
+const ATTEMPTS: usize = 5;
 /// 64 characters, so that each random byte picks one evenly; none that look alike.
 const ALPHABET: &[u8; 64] = b"ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789+=%@/:_";
 
@@ -29,26 +30,41 @@ const FLAGS: &[&[&str]] = &[
 ];
 
 pub struct Vnc {
+    address: Address,
     _notice: Notice,
-    _process: Process,
+    process: Process,
 }
 
 impl Vnc {
     pub fn start(address: &Address) -> Result<Self> {
         let password = password()?;
-        let mut command = process::command("x11vnc");
-        command.args(["-display", &address.display]).args(FLAGS.concat());
-        command.stdin(process::memory_file(format!("{password}\n").as_bytes())?);
-        command.stdout(Stdio::piped());
-        let mut process = Process::spawn(command, "x11vnc")?;
+        // Two servers can pick one port; the loser exits, and tries again.
+        let started = (0..ATTEMPTS).find_map(|_| listen(address, &password).transpose());
         let silent = || ToolError::new("x11vnc does not start; the user can leave out --vnc");
-        let port = port_of(&mut process)?.ok_or_else(silent)?;
+        let (process, port) = started.ok_or_else(silent)??;
 
         let place = format!("DISPLAY={} over VNC: 127.0.0.1:{port}", address.display);
         let notice = Notice::post("vnc", &format!("{place} password {password}"))?;
         tracing::info!("{place}; `deskhand view` prints the password");
-        Ok(Self { _notice: notice, _process: process })
+        Ok(Self { address: address.clone(), _notice: notice, process })
     }
+
+    /// Starts it again if it has died. The desktop works without it, so a failure is only logged.
+    pub fn revived(mut self) -> Option<Self> {
+        if !self.process.has_ended() {
+            return Some(self);
+        }
+        Self::start(&self.address).inspect_err(|why| tracing::warn!("VNC has ended: {why}")).ok()
+    }
+}
+
+/// The server and its port, once it listens; `None` if it exited instead.
+fn listen(address: &Address, password: &str) -> Result<Option<(Process, u16)>> {
+    let mut command = process::command("x11vnc");
+    command.args(["-display", &address.display]).args(FLAGS.concat()).stdout(Stdio::piped());
+    command.stdin(process::memory_file(format!("{password}\n").as_bytes())?);
+    let mut process = Process::spawn(command, "x11vnc")?;
+    Ok(port_of(&mut process)?.map(|port| (process, port)))
 }
 
 /// The protocol uses eight characters and no more.

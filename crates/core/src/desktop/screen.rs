@@ -153,7 +153,14 @@ impl Hands {
     pub fn type_text(&mut self, text: &str) -> Result<()> {
         check_typed_text(text).map_err(|why| ToolError::of(ErrorKind::Invalid, why.to_string()))?;
         self.hold_keys(&[])?;
-        self.0.type_text(text)
+        let mut chars = text.chars();
+        match (chars.next(), chars.next()) {
+            // A person sees where a keystroke goes, be it to a menu or to a prompt with a grab.
+            (Some(only), None) => {
+                self.hold_keys(&[Key::from_char(only)]).and_then(|()| self.hold_keys(&[]))
+            }
+            _ => self.0.type_text(text),
+        }
     }
 }
 
