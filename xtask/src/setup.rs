@@ -27,11 +27,13 @@ pub const RIG: &[Package] = &[
     ("chromium", "command -v chromium"),
     ("featherpad", "command -v featherpad"),
     ("firefox-esr | firefox", "command -v firefox"),
+    ("gvncviewer", "command -v gvnccapture"),
     ("mousepad", "command -v mousepad"),
     ("python3-venv", "python3 -c 'import ensurepip'"),
     ("tk", "command -v wish"),
     ("x11-utils", "command -v xdpyinfo"),
     ("x11-xkb-utils", "command -v setxkbmap"),
+    ("x11vnc", "command -v x11vnc"),
     ("xterm", "command -v xterm"),
 ];
 

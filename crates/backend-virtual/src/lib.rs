@@ -37,7 +37,7 @@ inventory::submit! {
 
 /// Fields end in this order: the server goes last.
 struct Processes {
-    _vnc: Option<Vnc>,
+    vnc: Option<Vnc>,
     manager: Manager,
     xvfb: Xvfb,
 }
@@ -51,7 +51,7 @@ fn open(options: &Options) -> Result<Parts> {
     let mut parts = connect(&address)?;
     parts.abilities = abilities(&xvfb, bus, options)?;
     parts.twin = Some(Arc::new(move || connect(&address)));
-    parts.life = Some(Box::new(Processes { _vnc: vnc, manager, xvfb }));
+    parts.life = Some(Box::new(Processes { vnc, manager, xvfb }));
     Ok(parts)
 }
 
@@ -75,6 +75,7 @@ fn connect(address: &Address) -> Result<Parts> {
 impl Life for Processes {
     fn check(&mut self) -> Result<()> {
         self.xvfb.check()?;
+        self.vnc = self.vnc.take().and_then(Vnc::revived);
         self.manager.revive()
     }
 }
