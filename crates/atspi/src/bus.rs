@@ -171,6 +171,10 @@ impl Bus {
         self.property(of, (TEXT, "CharacterCount")).await
     }
 
+    pub async fn caret(&self, of: &Object) -> Option<i32> {
+        self.property(of, (TEXT, "CaretOffset")).await
+    }
+
     pub async fn text(&self, of: &Object, start: i32, end: i32) -> Option<String> {
         self.call(of, (TEXT, "GetText"), (start, end)).await
     }

@@ -38,7 +38,7 @@ fn element(node: &Node) -> Option<Element> {
         Kind::Link if name.is_empty() => (tidy(&running_text(node)), None),
         Kind::Field => (name, Some(running_text(node))),
         Kind::Choice | Kind::Gauge => {
-            let value = node.text.clone().filter(|value| *value != name);
+            let value = node.text.as_deref().map(tidy).filter(|value| *value != name);
             (name, value)
         }
         Kind::Popup if name.is_empty() => return None,
@@ -52,7 +52,11 @@ fn element(node: &Node) -> Option<Element> {
 /// What a piece of text says itself, beyond what its children say.
 fn prose(node: &Node) -> String {
     let text = node.text.as_deref().unwrap_or_default();
-    let has_words = text.chars().any(|c| c != EMBEDDED && !c.is_whitespace());
+    // A bullet or a comma between links says nothing.
+    let has_words = match text.contains(EMBEDDED) {
+        true => text.chars().any(char::is_alphanumeric),
+        false => !text.trim().is_empty(),
+    };
     match () {
         () if has_words || node.role.word == "heading" && !text.is_empty() => {
             running_text(node).trim().to_owned()
@@ -77,12 +81,13 @@ fn running_text(node: &Node) -> String {
     // Some may be out of view, and then there is no telling which mark is whose.
     let matched = embedded.len() == text.matches(EMBEDDED).count();
     let mut fillings = embedded.into_iter().map(|child| match child.role.kind {
-        Kind::Inline | Kind::Link if matched => running_text(child),
+        _ if !matched => "…".into(),
+        Kind::Inline | Kind::Link => running_text(child),
         _ => " ".into(),
     });
     let mut pieces = text.split(EMBEDDED);
     let first = pieces.next().unwrap_or_default().to_owned();
-    pieces.fold(first, |all, piece| all + &fillings.next().unwrap_or_else(|| " ".into()) + piece)
+    pieces.fold(first, |all, piece| all + &fillings.next().unwrap_or_else(|| "…".into()) + piece)
 }
 
 fn tidy(name: &str) -> String {

@@ -1,5 +1,7 @@
 //! The part of an object's text that is in view.
 
+use std::ops::Range;
+
 use crate::{
     bus::{Bus, Object},
     geometry::Bounds,
@@ -7,6 +9,8 @@ use crate::{
 
 /// Characters that are fetched of one object.
 const LONGEST: i32 = 10_000;
+/// Characters each side of the caret, where there is no telling what is in view.
+const NEAR: i32 = 3000;
 /// Line breaks have no extents in some toolkits, so this many characters are tried.
 const TRIES: i32 = 8;
 
@@ -20,19 +24,28 @@ impl Text<'_> {
     /// All of it, or only the lines that show in `view`.
     pub async fn read(&self, view: Option<Bounds>) -> Option<String> {
         let count = self.bus.character_count(self.object).await.filter(|&count| count > 0)?;
-        let (mut start, mut end) = (0, count);
-        if let Some(view) = view {
-            let lines = tokio::join!(
-                self.first_where(count, |it| it.bottom > view.top),
-                self.first_where(count, |it| it.top >= view.bottom),
-            );
-            if let (Some(first), Some(last)) = lines
-                && first < last
-            {
-                (start, end) = (first, last);
+        let shown = match view {
+            Some(view) => self.lines_in(view, count).await,
+            None => None,
+        };
+        let Range { start, end } = match shown {
+            Some(shown) => shown,
+            None if count <= LONGEST => 0..count,
+            // Qt's plain-text editor does not know where its lines are. The caret is mostly in view.
+            None => {
+                let caret = self.bus.caret(self.object).await.unwrap_or(0).clamp(0, count);
+                (caret - NEAR).max(0)..caret.saturating_add(NEAR).min(count)
             }
-        }
-        self.bus.text(self.object, start, end.min(start.saturating_add(LONGEST))).await
+        };
+        self.bus.text(self.object, start, end).await
+    }
+
+    async fn lines_in(&self, view: Bounds, count: i32) -> Option<Range<i32>> {
+        let (first, last) = tokio::join!(
+            self.first_where(count, |it| it.bottom > view.top),
+            self.first_where(count, |it| it.top >= view.bottom),
+        );
+        Some(first?..last?).filter(|lines| (1..=LONGEST).contains(&(lines.end - lines.start)))
     }
 
     /// Where the character at `offset` is.

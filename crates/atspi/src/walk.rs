@@ -125,7 +125,7 @@ impl<'a> Walk<'a> {
             match role.kind {
                 Kind::Password | Kind::Control | Kind::Popup => None,
                 Kind::Gauge => Some(bus.number(object).await?.to_string()),
-                Kind::Choice => self.chosen(object).await,
+                Kind::Choice if let Some(option) = self.chosen(object).await => Some(option),
                 _ => {
                     bus.interfaces(object).await?.iter().find(|name| *name == TEXT)?;
                     self.text(object).read(view).await

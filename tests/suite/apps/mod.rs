@@ -2,6 +2,7 @@
 
 mod confinement;
 mod launching;
+mod reading;
 mod tasks;
 
 use std::fs;
@@ -34,4 +35,12 @@ fn in_terminal(session: &mut Session, shared: &Path, script: &str) -> String {
 /// The home that the result of a launch names.
 fn home_in(text: &str) -> &Path {
     Path::new(text.split_once("Its home is ").unwrap().1.split_once(", ").unwrap().0)
+}
+
+#[test]
+fn all_six_are_listed_in_under_16_kb_with_room_for_a_desktop_argument() {
+    let tools = Setup::new().start().client.tools();
+    assert_eq!(tools.len(), 23);
+    let size = json!({"tools": tools}).to_string().len();
+    assert!(size < 13_000, "{size}");
 }

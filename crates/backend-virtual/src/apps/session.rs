@@ -68,6 +68,10 @@ impl Session {
             ("AT_SPI_BUS_ADDRESS", accessibility.address().into()),
         ];
         variables.extend(FIXED.iter().map(|&(name, value)| (name, value.into())));
+        if confined && rustix::process::geteuid().is_root() {
+            // Root with no capabilities cannot nest the namespaces of Firefox's own sandbox.
+            variables.push(("MOZ_ASSUME_USER_NS", "0".into()));
+        }
         variables.extend(INHERITED.iter().filter_map(|&name| Some((name, env::var_os(name)?))));
         let mut session = Self { keepers: Vec::new(), sandbox, variables, folders };
         session.start_bus(&bus)?;

@@ -26,11 +26,14 @@ impl Operator {
     }
 
     pub(super) fn batch(&mut self, steps: &[Action]) -> Result<Outcome> {
-        let total = steps.len();
+        let (total, known) = (steps.len(), self.news.known.clone());
         let mut all = Outcome::default().note(format!("Ran {total} of {total} steps."));
         for (done, step) in steps.iter().enumerate() {
-            self.run_step(done + 1, step, &mut all)
-                .map_err(|error| error.and(account(done, step.tool(), total)))?;
+            if let Err(error) = self.run_step(done + 1, step, &mut all) {
+                // An error names no window, so the next result does.
+                self.news.known = known;
+                return Err(error.and(account(done, step.tool(), total)));
+            }
             self.cx.report(done + 1, total);
         }
         Ok(all)

@@ -9,7 +9,7 @@ const NAMED: usize = 5;
 /// What the model has and has not been told.
 pub struct News {
     /// The windows that were open at the last result.
-    known: Vec<u64>,
+    pub(super) known: Vec<u64>,
     /// The window that the running action last named as getting its keys.
     receiver: Option<u64>,
     /// Sentences that wait for the next result.

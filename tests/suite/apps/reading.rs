@@ -1,0 +1,93 @@
+//! `read` and `wait_for`, in each toolkit.
+
+use std::fs;
+
+use rig::website::{FORM, Website, click_on};
+use rig::{Session, Setup, Value, json, wait_eq};
+use tempfile::TempDir;
+
+use super::{patient, sharing};
+
+fn await_text(session: &mut Session, text: &str) -> String {
+    session.ok("wait_for", json!({"text": text, "timeout": 30}));
+    session.ok("read", json!({})).text()
+}
+
+fn click(session: &mut Session, reading: &str, line: &str) {
+    session.ok("batch", json!({"actions": [click_on(reading, line)]}));
+}
+
+fn check_browser(mut session: Session, launch: impl Fn(&Website) -> Value) {
+    let site = Website::start(FORM);
+    session.ok("launch", launch(&site));
+    let page = await_text(&mut session, "ordering TODAY you take our terms as");
+    for line in [r#"heading "Order a kite""#, r#"password "PIN""#, r#"combobox "Colour" = "Red""#] {
+        click_on(&page, line);
+    }
+    for absent in ["hunter", "•", "remark"] {
+        assert!(!page.contains(absent), "{page}");
+    }
+    let found = session.ok("read", json!({"find": "CHECKBOX gift"})).text();
+    assert_eq!(found.lines().filter(|line| line.ends_with(')')).count(), 1, "{found}");
+    // The link wraps, so the middle of its box is on other text.
+    click(&mut session, &page, r#"link "our terms""#);
+    wait_eq(["/terms"], || site.requests());
+}
+
+#[test]
+fn chromium_is_read() {
+    check_browser(patient(Setup::new()).start(), Website::in_chromium);
+}
+
+#[test]
+fn firefox_is_read() {
+    let home = TempDir::new().unwrap();
+    fs::create_dir(home.path().join(".firefox")).unwrap();
+    let no_other_host = r#"user_pref("network.dns.disabled", true);"#;
+    fs::write(home.path().join(".firefox/prefs.js"), no_other_host).unwrap();
+    let session = patient(Setup::new()).env("DESKHAND_HOME", home.path());
+    check_browser(session.start(), |site| json!({"app": "firefox", "args": [site.url()]}));
+}
+
+/// Only the lines in view of a long file are read, and a menu is worked by its lines.
+fn check_editor(launch: &[&str], menu: &str, item: &str, opens: &str) {
+    let (mut session, folder) = sharing(Setup::new());
+    let file = folder.path().join("long.txt");
+    fs::write(&file, (1..=3000).map(|n| format!("line {n}.\n")).collect::<String>()).unwrap();
+    let arguments = [&launch[1..], &[file.to_str().unwrap()]].concat();
+    session.ok("launch", json!({"app": launch[0], "args": arguments}));
+    assert!(!await_text(&mut session, "line 1. line 2.").contains("line 500."));
+    session.key("ctrl+End");
+    let end = await_text(&mut session, "line 3000.");
+    assert!(!end.contains("line 2500."), "{end}");
+    click(&mut session, &end, menu);
+    let open = await_text(&mut session, item.split('"').nth(1).unwrap());
+    click(&mut session, &open, item);
+    session.ok("wait_for", json!({"window": opens, "timeout": 30}));
+}
+
+#[test]
+fn gtk_is_read() {
+    check_editor(&["mousepad"], r#"menu "Help""#, r#"menuitem "About"#, "About");
+}
+
+#[test]
+fn gtk_is_read_at_twice_the_scale() {
+    let launch = ["env", "GDK_SCALE=2", "mousepad"];
+    check_editor(&launch, r#"menu "Help""#, r#"menuitem "About"#, "About");
+}
+
+#[test]
+fn qt_is_read() {
+    check_editor(&["featherpad"], r#"menuitem "Help""#, r#"menuitem "About"#, "About");
+}
+
+#[test]
+fn an_application_that_exposes_nothing_is_said_to() {
+    let mut session = Setup::new().start();
+    assert!(session.error("read", json!({})).contains("no window has the keyboard focus"));
+    session.ok("launch", json!({"app": "xterm", "args": ["-T", "Private title"]}));
+    assert!(session.ok("read", json!({})).text().contains("exposes no text"));
+    let late = session.error("wait_for", json!({"text": "x", "timeout": 0.1}));
+    assert!(late.contains("exposes no text") && !late.contains("Private"), "{late}");
+}
