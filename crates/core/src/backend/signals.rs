@@ -21,6 +21,9 @@ pub trait Signals {
     /// The threads of the applications in use that are running or waiting for a CPU or a disk.
     fn busy_threads(&mut self) -> Result<Vec<Thread>>;
 
+    /// Whether more threads wanted a CPU than there are CPUs, at the last look for busy ones.
+    fn is_crowded(&self) -> bool;
+
     /// The window that keys would go to.
     fn focus(&mut self) -> Result<Option<Focus>>;
 

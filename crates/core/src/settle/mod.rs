@@ -22,6 +22,8 @@ use crate::{
 pub const SAMPLE: Duration = Duration::from_millis(3);
 /// The silence that ends a reaction: two frames at 60 Hz.
 const QUIET: Duration = Duration::from_millis(35);
+/// A browser that is short of CPU skips frames in the middle of an animation.
+const CROWDED_QUIET: Duration = Duration::from_millis(120);
 /// Beside an animation short work goes unseen, so the first drawing is given longer.
 const RESTLESS_LEAD: Duration = Duration::from_millis(70);
 /// Without signals, work is never seen: the first drawing is given this long.
@@ -171,12 +173,9 @@ impl Settler {
                 if load.working || self.dialog_timer.is_some() {
                     reaction.worked = Instant::now();
                 }
-                (
-                    if restless { RESTLESS_LEAD } else { QUIET },
-                    QUIET,
-                    load.idle,
-                    signals.drawings()?,
-                )
+                let lead = if restless { RESTLESS_LEAD } else { QUIET };
+                let quiet = if signals.is_crowded() { CROWDED_QUIET } else { QUIET };
+                (lead, quiet, load.idle, signals.drawings()?)
             }
         };
         self.absorb(drawings);
@@ -199,7 +198,8 @@ impl Settler {
         let (reaction, now) = (self.reaction.as_mut()?, Instant::now());
         let quiet_at = match reaction.drew {
             Some(drew) if drew > reaction.worked => drew + quiet,
-            _ => reaction.worked + lead,
+            Some(drew) => (drew + quiet).max(reaction.worked + lead),
+            None => reaction.worked + lead,
         };
         // A scan of the threads takes time, and work can slip past one as it changes hands.
         let stays_idle = std::mem::replace(&mut reaction.was_idle, idle) && idle;

@@ -86,6 +86,10 @@ impl Signals for Applications {
         Ok(self.family.busy_threads(processes))
     }
 
+    fn is_crowded(&self) -> bool {
+        self.family.crowded
+    }
+
     fn focus(&mut self) -> Result<Option<Focus>> {
         let Some(target) = self.link.focused()? else { return Ok(None) };
         let kind = match () {

@@ -74,6 +74,8 @@ pub struct Family {
     /// The system's count of forks when `tasks` was listed.
     forks: u64,
     tasks: Vec<Task>,
+    /// Whether the machine had more runnable threads than CPUs, at the last look.
+    pub crowded: bool,
 }
 
 impl Family {
@@ -81,13 +83,17 @@ impl Family {
         let stat = fs::read_to_string("/proc/stat").unwrap_or_default();
         let count =
             |name| stat.lines().rev().find_map(|line| line.strip_prefix(name)?.parse().ok());
+        // One line is the sum of the others.
+        let cpus = stat.lines().filter(|line| line.starts_with("cpu")).count().saturating_sub(1);
+        self.crowded = count("procs_running ") > Some(cpus as u64);
         // A browser has over a hundred threads; skip them all when only this one runs anywhere.
         if (count("procs_running "), count("procs_blocked ")) == (Some(1), Some(0)) {
             return Vec::new();
         }
         let forks = count("processes ").unwrap_or(0);
         if forks == 0 || forks != self.forks || ancestors != self.ancestors {
-            *self = Self { tasks: descendants(ancestors.clone()), ancestors, forks };
+            (self.tasks, self.ancestors, self.forks) =
+                (descendants(ancestors.clone()), ancestors, forks);
         }
         let busy = self.tasks.iter().filter(|task| matches!(task.state(), Some(b'R' | b'D')));
         busy.map(|task| Thread { id: task.id, cpu: task.cpu() }).collect()
