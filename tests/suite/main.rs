@@ -6,7 +6,9 @@
 
 mod apps;
 mod bad_calls;
+mod end_of_input;
 mod gate;
+mod http;
 mod lifecycle;
 mod official_client;
 #[path = "desktop/mod.rs"]

@@ -1,14 +1,19 @@
 //! The official Python SDK as the client.
 
+use std::ffi::OsStr;
+
+use rig::http::{Server, TOKEN};
 use rig::{Value, json, project};
 
-fn check(mode: &str, version: &str) {
+fn check(server: impl AsRef<OsStr>, mode: &str, version: &str, tools: usize) {
     let script = project::root().join("tests/python/official_client.py");
-    let output = project::python().arg(script).arg(project::binary()).arg(mode).output().unwrap();
+    let mut python = project::python();
+    let output =
+        python.arg(script).arg(server).arg(mode).env("DESKHAND_TOKEN", TOKEN).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     let expected = json!({
         "version": version,
-        "tools": 17,
+        "tools": tools,
         "image": ["image/png", 1280, 800],
         "bad call failed": true,
         "questions": 2,
@@ -20,10 +25,20 @@ fn check(mode: &str, version: &str) {
 
 #[test]
 fn with_a_handshake() {
-    check("legacy", "2025-11-25");
+    check(project::binary(), "legacy", "2025-11-25", 17);
 }
 
 #[test]
 fn with_discovery() {
-    check("auto", "2026-07-28");
+    check(project::binary(), "auto", "2026-07-28", 17);
+}
+
+#[test]
+fn over_http_in_both_eras() {
+    let server = Server::start(&["--disable", "extras"]);
+    let url = format!("http://{}/mcp", server.address);
+    check(&url, "legacy", "2025-11-25", 18);
+    // Leaving has ended the session's desktop.
+    assert_eq!(rig::process::descendants(server.pid()), [0; 0]);
+    check(&url, "auto", "2026-07-28", 18);
 }

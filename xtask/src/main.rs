@@ -4,6 +4,8 @@
 
 mod bench;
 mod codegen;
+mod conda;
+mod conformance;
 mod demo;
 mod features;
 mod keysyms;
@@ -23,6 +25,8 @@ enum Task {
     Test(test::Options),
     /// Time the release binary beside its peers
     Bench(bench::Options),
+    /// Run the official MCP conformance suite against `serve --http`, in both eras
+    Conformance,
     /// Rewrite the generated files: the key names and the tool reference
     Codegen,
     /// Only install what the tests need, so that `cargo test` works
@@ -34,6 +38,7 @@ fn main() -> anyhow::Result<()> {
         Task::Demo => demo::run(),
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Conformance => conformance::run(),
         Task::Codegen => codegen::run(),
         Task::Setup => setup::for_tests(),
     }

@@ -5,7 +5,7 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Mutex, OnceLock, PoisonError},
+    sync::{Mutex, OnceLock},
     time::{Duration, Instant},
 };
 
@@ -22,13 +22,16 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 
+use crate::{lock, random};
+
 const FIELD: &str = "approve";
 /// How long the user has to answer.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
 const MAX_OPEN: usize = 1024;
 
 /// The questions that a client has been sent away with. A state is signed together with the
-/// question, which spells out the call, and it is good for one answer.
+/// question, which spells out the call, under a key of this desktop's own, and it is good for one
+/// answer.
 #[derive(Default)]
 pub struct OpenQuestions {
     codec: OnceLock<RequestStateCodec>,
@@ -39,7 +42,7 @@ impl OpenQuestions {
     fn open(&self, prompt: &str) -> Result<String> {
         let codec = RequestStateCodec::try_new(random::<32>()?).map_err(ToolError::unexpected)?;
         let (codec, nonce) = (self.codec.get_or_init(|| codec), random()?);
-        let mut unanswered = self.unanswered.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unanswered = lock(&self.unanswered);
         if unanswered.len() == MAX_OPEN {
             unanswered.pop_front();
         }
@@ -49,18 +52,12 @@ impl OpenQuestions {
 
     fn close(&self, prompt: &str, state: &str) -> Option<()> {
         let nonce = self.codec.get()?.open_with(state, prompt.as_bytes()).ok()?;
-        let mut unanswered = self.unanswered.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut unanswered = lock(&self.unanswered);
         let index = unanswered.iter().position(|(_, open)| *open == *nonce)?;
         let (asked, _) = unanswered.remove(index)?;
         // Other calls run while this one is away, and on a real screen they could press "yes".
         (asked.elapsed() < TIME_TO_ANSWER && !takeover().agent_acted_since(asked)).then_some(())
     }
-}
-
-fn random<const N: usize>() -> Result<[u8; N]> {
-    let mut bytes = [0; N];
-    getrandom::fill(&mut bytes).map_err(|error| ToolError::unexpected(error.to_string()))?;
-    Ok(bytes)
 }
 
 /// The client of one call, as an approver.
@@ -105,7 +102,8 @@ impl<'a> Elicitation<'a> {
         if let (Some(state), Some(answer)) = (&self.params.request_state, answer) {
             let stale = || {
                 unconfirmed(
-                    "the approval is used, expired or for another call, or other input was sent while it was asked for",
+                    "the approval is used, expired or for another call or desktop, or other \
+                     input was sent while it was asked for",
                 )
             };
             self.questions.close(prompt, state).ok_or_else(stale)?;

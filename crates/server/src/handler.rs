@@ -9,7 +9,7 @@ use deskhand_core::{
 use rmcp::{
     ErrorData, RoleServer, ServerHandler,
     model::{
-        CallToolRequestParams, CallToolResponse, Implementation, ListToolsResult,
+        CallToolRequestParams, CallToolResponse, Implementation, JsonObject, ListToolsResult,
         PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
         ToolAnnotations,
     },
@@ -21,7 +21,7 @@ use crate::{
     results,
 };
 
-const INSTRUCTIONS: &str = "\
+pub const INSTRUCTIONS: &str = "\
 These tools operate a desktop. Take a screenshot first: every x and y is a pixel of it. Actions can \
 follow each other at once, because each waits for the one before to take effect, and so does a \
 screenshot. Results name the desktop, as in DISPLAY=:417; from a shell on the same machine, \
@@ -86,9 +86,7 @@ impl Handler {
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("deskhand", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        identity().with_instructions(INSTRUCTIONS)
     }
 
     async fn list_tools(
@@ -96,7 +94,8 @@ impl ServerHandler for Handler {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        Ok(ListToolsResult::with_all_items(self.session.tools().map(describe).collect()))
+        let tools = self.session.tools().map(|tool| describe(tool, tool.input_schema()));
+        Ok(ListToolsResult::with_all_items(tools.collect()))
     }
 
     async fn call_tool(
@@ -104,8 +103,7 @@ impl ServerHandler for Handler {
         mut params: CallToolRequestParams,
         request: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let tool = params.name.parse::<Tool>();
-        let tool = tool.map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))?;
+        let tool = tool_named(&params.name)?;
         let arguments = params.arguments.take().unwrap_or_default().into();
         let desktop = self.session.driver();
         let call = match Call::parse(Dialect::Mcp, tool, &arguments) {
@@ -122,8 +120,17 @@ impl ServerHandler for Handler {
     }
 }
 
-fn describe(tool: Tool) -> rmcp::model::Tool {
+pub fn identity() -> ServerConfig {
+    ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new("deskhand", env!("CARGO_PKG_VERSION")))
+}
+
+pub fn tool_named(name: &str) -> Result<Tool, ErrorData> {
+    name.parse::<Tool>().map_err(|unknown| ErrorData::invalid_params(unknown.to_string(), None))
+}
+
+pub fn describe(tool: Tool, schema: JsonObject) -> rmcp::model::Tool {
     let annotations = ToolAnnotations::new().read_only(tool.is_read_only());
-    rmcp::model::Tool::new(tool.mcp_name(), tool.description(), tool.input_schema())
+    rmcp::model::Tool::new(tool.mcp_name(), tool.description(), schema)
         .with_annotations(annotations.destructive(tool.is_destructive()))
 }

@@ -2,36 +2,85 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use deskhand_core::{Desktop, Session, lines};
+use deskhand_core::{CancellationToken, Desktop, Driver, Session, lines};
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
-    model::{ClientJsonRpcMessage, ClientRequest, ServerJsonRpcMessage},
+    model::{ClientJsonRpcMessage, ClientRequest, ServerJsonRpcMessage, ServerResult},
     service::ServerInitializeError,
     transport::Transport,
 };
 use serde_json::Value;
-use tokio::sync::mpsc;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, timeout, timeout_at},
+};
 
 use crate::{Handler, handler::Arrival};
+
+/// How long calls may go on once a client has closed its end.
+const GRACE: Duration = Duration::from_secs(5);
 
 struct Stdio {
     input: mpsc::Receiver<Result<Vec<u8>, lines::TooLong>>,
     output: lines::Writer,
     session: Arc<Session<Desktop>>,
+    /// Cancels every call; each is still answered.
+    stop: CancellationToken,
+    stage: Stage,
+}
+
+/// MCP has a client close its end to stop the server, but a script's end is only its last line.
+/// What tells them apart is that a script never waits to hear anything.
+#[derive(Clone, Copy)]
+enum Stage {
+    /// No call has succeeded yet, and nothing has been asked.
+    Opening,
+    Conversing,
+    /// The input ended while opening: every call runs to its end.
+    Script,
+    /// The input ended otherwise: calls that are not done by then are stopped.
+    Leaving(Instant),
 }
 
 pub async fn serve(handler: Handler) -> io::Result<()> {
     let (output, session) = (lines::Writer::start(), handler.session.clone());
-    let transport =
-        Stdio { input: lines::read(), output: output.clone(), session: session.clone() };
-    let result = match handler.serve(transport).await {
-        Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(io::Error::other(error)),
+    let stop = CancellationToken::new();
+    let transport = Stdio {
+        input: lines::read(),
+        output: output.clone(),
+        session: session.clone(),
+        stop: stop.clone(),
+        stage: Stage::Opening,
     };
-    deskhand_core::Driver::close(session.driver()).await;
-    _ = tokio::time::timeout(Duration::from_secs(2), output.flush()).await;
+    let serving = async {
+        match handler.serve_with_ct(transport, stop).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(error)),
+        }
+    };
+    let result = tokio::select! {
+        result = serving => result,
+        () = lines::reader_gone() => Ok(()),
+    };
+    session.driver().close().await;
+    _ = timeout(Duration::from_secs(2), output.flush()).await;
     result
+}
+
+impl Stdio {
+    /// Sees out the calls that came before the end of input. rmcp drops and repeats this wait.
+    async fn wind_down(&mut self) {
+        self.stage = match self.stage {
+            Stage::Opening => Stage::Script,
+            Stage::Conversing => Stage::Leaving(Instant::now() + GRACE),
+            ended => ended,
+        };
+        let Stage::Leaving(deadline) = self.stage else { return self.session.close().await };
+        if timeout_at(deadline, self.session.close()).await.is_err() {
+            self.stop.cancel();
+        }
+    }
 }
 
 impl Transport<RoleServer> for Stdio {
@@ -41,6 +90,13 @@ impl Transport<RoleServer> for Stdio {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + 'static {
+        let asks = matches!(message, ServerJsonRpcMessage::Request(_));
+        self.stage = match self.stage {
+            Stage::Opening if asks || is_success(&message) => Stage::Conversing,
+            // A script cannot answer.
+            Stage::Script if asks => Stage::Leaving(Instant::now()),
+            stage => stage,
+        };
         let output = self.output.clone();
         async move { output.write(serde_json::to_vec(&message)?).await }
     }
@@ -48,7 +104,11 @@ impl Transport<RoleServer> for Stdio {
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         // A client that does not read its answers is not read from either.
         while self.output.has_room().await {
-            match parse(self.input.recv().await?) {
+            let Some(line) = self.input.recv().await else {
+                self.wind_down().await;
+                break;
+            };
+            match parse(line) {
                 Ok(mut message) => {
                     if let ClientJsonRpcMessage::Request(request) = &mut message
                         && let ClientRequest::CallToolRequest(call) = &mut request.request
@@ -64,8 +124,16 @@ impl Transport<RoleServer> for Stdio {
     }
 
     async fn close(&mut self) -> io::Result<()> {
+        if let Stage::Script = self.stage {
+            self.output.flush().await;
+        }
         Ok(())
     }
+}
+
+fn is_success(message: &ServerJsonRpcMessage) -> bool {
+    let ServerJsonRpcMessage::Response(response) = message else { return false };
+    matches!(&response.result, ServerResult::CallToolResult(call) if call.is_error != Some(true))
 }
 
 /// The refusal quotes nothing of the line, which may hold typed text.

@@ -5,6 +5,7 @@
 mod chart;
 mod clicks;
 mod footprint;
+mod http;
 mod matrix;
 mod report;
 mod screenshots;
@@ -30,6 +31,8 @@ const GROUPS: &[Group] = &[
     ("clicks", clicks::measure),
     ("typing", typing::measure),
     ("matrix", matrix::measure),
+    ("http-overhead", http::measure_overhead),
+    ("http-desktops", http::measure_crowd),
     ("footprint", footprint::measure),
 ];
 

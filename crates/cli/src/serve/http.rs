@@ -1,0 +1,119 @@
+//! `deskhand serve --http`.
+
+use std::{
+    env,
+    net::{SocketAddr, ToSocketAddrs},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::Args;
+use deskhand_server::http::{Host, Settings, Token};
+use tokio::net::TcpListener;
+
+/// The shortest token that may face a network.
+const STRONG_TOKEN: usize = 16;
+
+#[derive(Args)]
+#[command(next_help_heading = "HTTP")]
+pub struct HttpFlags {
+    /// Serve at /mcp on this port of loopback, or on HOST:PORT. Clients send the bearer token in
+    /// DESKHAND_TOKEN; if that is not set, one is generated and shown once
+    #[arg(long, env = "DESKHAND_HTTP", value_name = "ADDR", value_parser = address)]
+    http: Option<SocketAddr>,
+
+    /// Names by which clients reach the server, beyond localhost and IP addresses
+    #[arg(long, env = "DESKHAND_ALLOW_HOST", value_name = "NAME,...", value_delimiter = ',')]
+    allow_host: Vec<Host>,
+
+    /// How many desktops may be open at once
+    #[arg(long, env = "DESKHAND_MAX_DESKTOPS", value_name = "N", default_value = "32")]
+    #[arg(value_parser = clap::value_parser!(u16).range(1..=512))]
+    max_desktops: u16,
+
+    /// How long a desktop stays open without a call, such as 90s or 2h; 0 for no limit
+    #[arg(long, env = "DESKHAND_IDLE_TIMEOUT", value_name = "TIME", default_value = "30m")]
+    #[arg(value_parser = Settings::parse_idle_timeout)]
+    idle_timeout: Duration,
+}
+
+impl HttpFlags {
+    /// `None` without `--http`.
+    pub async fn listen(self) -> Result<Option<(TcpListener, Settings)>> {
+        let Some(address) = self.http else { return Ok(None) };
+        let is_private = address.ip().is_loopback();
+        let given = given_token(is_private)?;
+        let listener = TcpListener::bind(address).await;
+        let listener = listener.with_context(|| format!("cannot listen at {address}"))?;
+
+        let mut settings = Settings::new(given.clone().map_or_else(Token::generate, Ok)?);
+        settings.hosts = self.allow_host;
+        settings.max_desktops = self.max_desktops.into();
+        settings.idle_timeout = self.idle_timeout;
+        #[cfg(target_os = "linux")]
+        prepare_process(&settings)?;
+
+        eprintln!("Serving MCP at http://{}/mcp", listener.local_addr()?);
+        if given.is_none() {
+            eprintln!(
+                "Clients must send, as a header: Authorization: Bearer {}",
+                settings.token.reveal()
+            );
+        }
+        if !is_private {
+            tracing::warn!(
+                "HTTP is not encrypted: beyond a network that you trust, put TLS in front"
+            );
+        }
+        Ok(Some((listener, settings)))
+    }
+}
+
+/// It has no flag, since any user can read a command line.
+fn given_token(is_private: bool) -> Result<Option<Token>> {
+    let text = env::var_os("DESKHAND_TOKEN").unwrap_or_default().to_string_lossy().into_owned();
+    if text.trim().is_empty() {
+        return Ok(None);
+    }
+    let token: Token = text.parse().context("DESKHAND_TOKEN is not valid")?;
+    ensure!(
+        is_private || token.reveal().len() >= STRONG_TOKEN,
+        "beyond loopback, DESKHAND_TOKEN needs at least {STRONG_TOKEN} characters; \
+         `openssl rand -hex 16` makes one"
+    );
+    Ok(Some(token))
+}
+
+#[cfg(target_os = "linux")]
+fn prepare_process(settings: &Settings) -> Result<()> {
+    use deskhand_server::http::MAX_CONNECTIONS;
+    use rustix::process::{
+        DumpableBehavior, Resource, getrlimit, set_dumpable_behavior, setrlimit,
+    };
+
+    /// With room for applications and the live view.
+    const FILES_A_DESKTOP: usize = 32;
+
+    // An unconfined application could otherwise read the token from /proc.
+    set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+
+    // No higher than needed: children inherit the limit, and some walk every possible descriptor.
+    let needed = (MAX_CONNECTIONS + FILES_A_DESKTOP * (settings.max_desktops + 1)) as u64;
+    let mut files = getrlimit(Resource::Nofile);
+    let allowed = files.maximum.map_or(needed, |maximum| maximum.min(needed));
+    if allowed < needed {
+        tracing::warn!("a full server needs {needed} open files, and `ulimit -Hn` is {allowed}");
+    }
+    files.current = files.current.map(|current| current.max(allowed));
+    Ok(setrlimit(Resource::Nofile, files)?)
+}
+
+fn address(text: &str) -> Result<SocketAddr, &'static str> {
+    let text = text.trim();
+    let addresses = match text.strip_prefix(':').unwrap_or(text).parse::<u16>() {
+        Ok(port) => ("127.0.0.1", port).to_socket_addrs(),
+        Err(_) => text.to_socket_addrs(),
+    };
+    let first = addresses.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
+    first.ok_or("it must be a port, or a host and a port, such as 0.0.0.0:8000")
+}
