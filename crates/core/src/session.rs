@@ -75,19 +75,13 @@ impl<D: Driver> Session<D> {
         result
     }
 
-    /// Refuses new calls, waits for those that have a place, then closes the driver.
+    /// Refuses new calls, waits for those that have a place and for the observers, then closes the driver.
     pub async fn close(&self) {
         self.queue.close().await;
-        self.released().await;
-        self.driver.close().await;
-    }
-
-    /// Completes when no person needs the driver kept open, as one does who has taken control.
-    /// Await it before closing the driver, unless the program has been told to end.
-    pub async fn released(&self) {
         for observer in &self.observers {
             observer.before_close().await;
         }
+        self.driver.close().await;
     }
 
     async fn take_turn(

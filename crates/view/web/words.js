@@ -67,7 +67,8 @@ export function describe(action) {
 function quoted(text, length) {
   if (text === undefined) return counted(length, "character");
   const shown = [...text.slice(0, 400)].slice(0, 200);
-  return `“${shown.join("").replace(/\r\n?|\n/g, "↵")}${shown.length < length ? "…" : ""}”`;
+  const line = shown.join("").replace(/\r\n?|\n/g, "↵");
+  return `“${line.replaceAll("\t", "⇥")}${shown.length < length ? "…" : ""}”`;
 }
 
 /**
