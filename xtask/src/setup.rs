@@ -1,5 +1,7 @@
 //! Installs the system packages and Python environments that the other commands need.
 
+pub mod typescript;
+
 use std::fs;
 use std::path::Path;
 use std::process::Command;
@@ -40,6 +42,7 @@ pub const RIG: &[Package] = &[
 /// Installs everything that `cargo test` needs.
 pub fn for_tests() -> Result<()> {
     packages(&[DESKTOP, RIG, crate::demo::PACKAGES])?;
+    typescript::build()?;
     python_environment(&project::venv(), "tests/python/requirements.txt")
 }
 

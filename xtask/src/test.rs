@@ -19,6 +19,7 @@ pub fn run(options: &Options) -> Result<()> {
     setup::for_tests()?;
     shell::cargo("fmt --all --check")?;
     check_python()?;
+    setup::typescript::lint()?;
     shell::cargo("clippy --locked --workspace --all-targets -- --deny warnings")?;
     if options.quick {
         return shell::cargo("test --locked --workspace --no-fail-fast --exclude deskhand-tests");

@@ -10,6 +10,7 @@ mod matrix;
 mod report;
 mod screenshots;
 mod stage;
+mod toolset;
 mod typing;
 
 use std::time::{Duration, Instant};
@@ -28,6 +29,7 @@ type Group = (&'static str, fn(&Options) -> Table);
 const GROUPS: &[Group] = &[
     ("screenshots", screenshots::measure),
     ("large-screenshots", screenshots::measure_large),
+    ("toolset", toolset::measure),
     ("clicks", clicks::measure),
     ("typing", typing::measure),
     ("matrix", matrix::measure),

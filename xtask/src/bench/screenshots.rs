@@ -66,21 +66,21 @@ pub fn measure_large(options: &Options) -> Table {
 }
 
 /// A page, and what the screen shows now.
-struct Scene {
+pub struct Scene {
     browser: Browser,
     display: Display,
     screen: RgbImage,
     changes: u32,
 }
 
-struct Shot {
+pub struct Shot {
     time: Duration,
     bytes: usize,
     is_right: bool,
 }
 
 impl Scene {
-    fn open(display: Display, page: &str) -> Self {
+    pub fn open(display: Display, page: &str) -> Self {
         let browser = Browser::chromium(&display, page);
         Self { screen: display.capture(), browser, display, changes: 0 }
     }
@@ -97,6 +97,17 @@ impl Scene {
         std::mem::replace(&mut self.screen, rested)
     }
 
+    /// Has the page call the function `change`, if any, then takes a screenshot and checks it.
+    pub fn shoot_after(
+        &mut self,
+        change: Option<&str>,
+        shoot: impl FnOnce() -> (Duration, Picture),
+    ) -> Shot {
+        let before = change.map(|function| self.change(function));
+        let (time, picture) = shoot();
+        Shot::judge(time, &picture, &self.screen, before.as_ref().unwrap_or(&self.screen))
+    }
+
     fn screenshots(
         &mut self,
         stage: &mut Stage,
@@ -106,10 +117,10 @@ impl Scene {
         let mut shots = NAMES.map(|_| Vec::new());
         for _ in 0..=rounds {
             for (contender, shots) in stage.contenders().into_iter().zip(&mut shots) {
-                let before = change.map(|function| self.change(function));
-                let before = before.as_ref().unwrap_or(&self.screen);
-                let (time, reply) = timed(|| contender.screenshot());
-                shots.push(Shot::judge(time, &contender.picture(reply), &self.screen, before));
+                shots.push(self.shoot_after(change, || {
+                    let (time, reply) = timed(|| contender.screenshot());
+                    (time, contender.picture(reply))
+                }));
             }
         }
         shots.iter().map(|shots| summary(shots)).collect()
@@ -123,7 +134,7 @@ impl Shot {
 }
 
 /// The first shot warms the server up, and only has to be right.
-fn summary(shots: &[Shot]) -> Finish {
+pub fn summary(shots: &[Shot]) -> Finish {
     let time = median(shots[1..].iter().map(|shot| shot.time));
     let bytes = median(shots[1..].iter().map(|shot| shot.bytes));
     Finish { time: shots.iter().all(|shot| shot.is_right).then_some(time), bytes: Some(bytes) }
