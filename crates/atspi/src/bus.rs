@@ -5,7 +5,7 @@ use std::{cell::Cell, collections::HashMap, time::Instant};
 
 use futures_util::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
-use tokio::time::timeout_at;
+use tokio::{sync::Semaphore, time::timeout_at};
 use zbus::{
     Address, Connection, DynamicType, Message, ObjectPath, OwnedObjectPath, Type,
     address::Transport, as_variant, connection::Builder,
@@ -19,6 +19,8 @@ pub const TEXT: &str = "org.a11y.atspi.Text";
 const ROOT: &str = "/org/a11y/atspi/accessible/root";
 const NULL: &str = "/org/a11y/atspi/null";
 const DAEMON: &str = "org.freedesktop.DBus";
+/// Enough to keep an application busy, and few enough to leave it no backlog at the deadline.
+const IN_FLIGHT: usize = 256;
 
 /// A connection's name, and a path there.
 pub type Object = (String, OwnedObjectPath);
@@ -28,6 +30,7 @@ pub type Extents = (i32, i32, i32, i32);
 pub struct Bus {
     connection: Connection,
     deadline: tokio::time::Instant,
+    places: Semaphore,
     ran_out: Cell<bool>,
 }
 
@@ -47,7 +50,12 @@ impl Bus {
         let deadline = deadline.into();
         let connection =
             timeout_at(deadline, Builder::address(address).build()).await.ok()?.ok()?;
-        Some(Self { connection, deadline, ran_out: Cell::new(false) })
+        Some(Self {
+            connection,
+            deadline,
+            places: Semaphore::new(IN_FLIGHT),
+            ran_out: Cell::new(false),
+        })
     }
 
     /// Whether a call went unanswered until the deadline.
@@ -61,7 +69,9 @@ impl Bus {
         (interface, method): (&str, &str),
         arguments: &(impl Serialize + DynamicType),
     ) -> Option<Message> {
-        if self.ran_out() {
+        let _place = self.places.acquire().await.ok()?;
+        if self.deadline <= tokio::time::Instant::now() {
+            self.ran_out.set(true);
             return None;
         }
         let name = Some(name.as_str());

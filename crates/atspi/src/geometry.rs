@@ -1,6 +1,9 @@
 //! From an application's coordinates to the display's.
 
-use deskhand_core::{backend::Window, picture::DisplayPoint};
+use deskhand_core::{
+    backend::Window,
+    picture::{DisplayPoint, Size},
+};
 
 use crate::bus::{Bus, Extents, Object};
 
@@ -17,9 +20,6 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    /// Far more than any screen, and far less than overflows.
-    pub const ALL: Self = Self { left: -1 << 24, top: -1 << 24, right: 1 << 24, bottom: 1 << 24 };
-
     /// `None` if the extents hold no pixel.
     pub fn of((left, top, width, height): Extents) -> Option<Self> {
         let (right, bottom) = (left.saturating_add(width), top.saturating_add(height));
@@ -38,6 +38,10 @@ impl Bounds {
 pub struct Space {
     /// The `AtspiCoordType` in which to ask.
     pub origin: u32,
+    /// GTK 4 knows neither where its windows are nor which widgets show: those do that lie within
+    /// all that hold them.
+    pub is_gtk4: bool,
+    pub screen: Bounds,
     offset: (i32, i32),
     /// Display pixels for each of its own: GTK and Qt count logical ones.
     scale: f64,
@@ -45,19 +49,28 @@ pub struct Space {
 
 impl Space {
     /// For `window`, which is `frame` to its application.
-    pub async fn of(bus: &Bus, frame: &Object, window: &Window) -> Option<Self> {
+    pub async fn of(bus: &Bus, frame: &Object, window: &Window, screen: Size) -> Option<Self> {
         let Window { area, corner, .. } = *window;
         let (toolkit, extents) = tokio::join!(bus.toolkit(frame), bus.extents(frame, FROM_SCREEN));
+        let (.., width, height) = extents?;
+        let is_gtk = toolkit.0.is_some_and(|name| name.eq_ignore_ascii_case("gtk"));
+        let is_gtk4 = is_gtk && toolkit.1.is_some_and(|version| version.starts_with("4."));
         // A frame's width may or may not count borders and shadows, so it gives the scale roughly.
-        let ratio = f64::from(area.width) / f64::from(extents?.2.max(1));
-        let name = toolkit.0.unwrap_or_default().to_lowercase();
-        let scale =
-            if name == "gtk" { ratio.round() } else { (ratio * 4.0).round() / 4.0 }.max(1.0);
-        // GTK 4 does not know where its windows are.
-        Some(match name == "gtk" && toolkit.1.is_some_and(|version| version.starts_with("4.")) {
-            true => Self { origin: FROM_WINDOW, offset: (area.x, area.y), scale },
-            false => Self { origin: FROM_SCREEN, offset: (-corner.x, -corner.y), scale },
-        })
+        let ratio = f64::from(area.width) / f64::from(width.max(1));
+        let scale = if is_gtk { ratio.round() } else { (ratio * 4.0).round() / 4.0 }.max(1.0);
+        let inset =
+            |whole: u32, own: i32| ((f64::from(whole) - f64::from(own) * scale) / 2.0) as i32;
+        let (origin, offset) = match is_gtk4 {
+            true => (
+                FROM_WINDOW,
+                (area.x + inset(area.width, width), area.y + inset(area.height, height)),
+            ),
+            false => (FROM_SCREEN, (-corner.x, -corner.y)),
+        };
+        let own = |pixels: f64| (pixels / scale) as i32;
+        let (left, top) = (own((-offset.0).into()), own((-offset.1).into()));
+        let screen = Bounds::of((left, top, own(screen.width.into()), own(screen.height.into())))?;
+        Some(Self { origin, is_gtk4, screen, offset, scale })
     }
 
     pub fn centre(self, bounds: Bounds) -> DisplayPoint {

@@ -19,9 +19,10 @@ use bus::{Bus, Object};
 use deskhand_core::{
     CancellationToken, Result,
     backend::{Reader, Reading, Window},
+    picture::Size,
 };
 use futures_util::future::join_all;
-use geometry::{Bounds, Space};
+use geometry::Space;
 use vocabulary::{Kind, State, States};
 use walk::Walk;
 
@@ -39,6 +40,7 @@ impl<F: FnMut() -> Result<Option<String>>> Reader for Accessibility<F> {
     fn read(
         &mut self,
         window: &Window,
+        screen: Size,
         deadline: Instant,
         stop: &CancellationToken,
     ) -> Result<Option<Reading>> {
@@ -46,7 +48,7 @@ impl<F: FnMut() -> Result<Option<String>>> Reader for Accessibility<F> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let reading = async {
             let bus = Bus::connect(&address, deadline).await?;
-            let reading = read(&bus, window).await;
+            let reading = read(&bus, window, screen).await;
             // An application that does not answer has not said that it has nothing to tell.
             reading
                 .or_else(|| bus.ran_out().then(|| Reading { partial: true, ..Reading::default() }))
@@ -63,7 +65,7 @@ struct Top {
     states: States,
 }
 
-async fn read(bus: &Bus, window: &Window) -> Option<Reading> {
+async fn read(bus: &Bus, window: &Window, screen: Size) -> Option<Reading> {
     let roots = bus.applications_of(window.process?).await;
     let tops = join_all(roots.iter().map(|root| bus.children(root))).await;
     let tops = join_all(tops.into_iter().flatten().flatten().map(|object| async {
@@ -78,10 +80,11 @@ async fn read(bus: &Bus, window: &Window) -> Option<Reading> {
     let frame = frames.into_iter().max_by_key(likeness);
     let frame = frame.filter(|frame| only || likeness(frame) != (false, false))?;
 
-    let walk = Walk::new(bus, Space::of(bus, &frame.object, window).await?);
+    let space = Space::of(bus, &frame.object, window, screen).await?;
+    let walk = Walk::new(bus, space);
     let mut elements = Vec::new();
     for top in [frame].into_iter().chain(popups) {
-        let tree = walk.visit(top.object, Bounds::ALL, 0).await;
+        let tree = walk.visit(top.object, space.screen, 0).await;
         tree.iter().for_each(|tree| outline::flatten(tree, &mut elements));
     }
     let partial = walk.is_partial() || bus.ran_out();

@@ -61,7 +61,9 @@ fn prose(node: &Node) -> String {
         () if has_words || node.role.word == "heading" && !text.is_empty() => {
             running_text(node).trim().to_owned()
         }
-        () if node.children.is_empty() || node.role.word == "image" => tidy(&node.name),
+        () if node.children.is_empty() && node.text.is_none() || node.role.word == "image" => {
+            tidy(&node.name)
+        }
         () => String::new(),
     }
 }

@@ -86,6 +86,7 @@ pub enum State {
     Selected = 23,
     Sensitive = 24,
     Showing = 25,
+    Visible = 30,
     ManagesDescendants = 31,
     Indeterminate = 32,
     Required = 33,

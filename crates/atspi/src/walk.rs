@@ -3,6 +3,7 @@
 use std::{
     cell::{Cell, RefCell},
     collections::HashSet,
+    ops::Range,
 };
 
 use deskhand_core::picture::DisplayPoint;
@@ -22,9 +23,8 @@ const DEPTH: usize = 100;
 const FEW: i32 = 40;
 /// Up to this many can be listed in good time.
 const MANY: i32 = 20_000;
-/// The distance between the points at which a grid is probed: less than any row's height.
-const PROBE: usize = 8;
-const PROBES: usize = 500;
+/// How far inside a cell's edge a grid is probed.
+const INSET: i32 = 4;
 
 pub struct Node {
     pub role: Role,
@@ -68,7 +68,8 @@ impl<'a> Walk<'a> {
                 return None;
             }
             self.seen.borrow_mut().insert(object.clone()).then_some(())?;
-            let states = self.bus.states(&object).await.filter(|it| it.has(State::Showing))?;
+            let shows = if self.space.is_gtk4 { State::Visible } else { State::Showing };
+            let states = self.bus.states(&object).await.filter(|it| it.has(shows))?;
             self.describe(&object, states, view, depth).await
         })
     }
@@ -83,13 +84,15 @@ impl<'a> Walk<'a> {
         let (bus, origin) = (self.bus, self.space.origin);
         let (role, extents) = tokio::join!(bus.role(object), bus.extents(object, origin));
         let role = role.filter(|role| role.kind != Kind::Decoration)?;
-        let view = if role.kind == Kind::Popup { Bounds::ALL } else { view };
+        let view = if role.kind == Kind::Popup { self.space.screen } else { view };
         let bounds = extents.and_then(Bounds::of);
         let shown = match bounds {
             Some(bounds) => Some(bounds.within(view)?),
+            None if self.space.is_gtk4 => return None,
             None => None,
         };
-        let inner = shown.filter(|_| role.kind == Kind::Viewport).unwrap_or(view);
+        let inner =
+            shown.filter(|_| role.kind == Kind::Viewport || self.space.is_gtk4).unwrap_or(view);
         let children = async {
             let children = self.children(object, role, states, shown).await.into_iter().flatten();
             let nodes = join_all(children.map(|child| self.visit(child, inner, depth + 1))).await;
@@ -128,7 +131,8 @@ impl<'a> Walk<'a> {
                 Kind::Choice if let Some(option) = self.chosen(object).await => Some(option),
                 _ => {
                     bus.interfaces(object).await?.iter().find(|name| *name == TEXT)?;
-                    self.text(object).read(view).await
+                    // An empty cell's name is its address, which would pass for its content.
+                    self.text(object).read(view).await.or((role.word == "cell").then(String::new))
                 }
             }
         };
@@ -190,29 +194,35 @@ impl<'a> Walk<'a> {
 
     /// The cells of a grid or list that are in `shown`: it finds the rows, then the columns.
     async fn probe(&self, grid: &Object, shown: Bounds) -> Vec<Object> {
-        let steps = |from: i32, to| (from + 2..to).step_by(PROBE).take(PROBES);
         let x = shown.left + (shown.right - shown.left).min(80) / 2;
-        let rows = self.distinct(grid, steps(shown.top, shown.bottom).map(|y| (x, y))).await;
-        let Some(&((_, y), _)) = rows.get(rows.len() / 2) else { return Vec::new() };
-        let columns = self.distinct(grid, steps(shown.left, shown.right).map(|x| (x, y))).await;
-        let crossings =
-            rows.iter().flat_map(|((_, y), _)| columns.iter().map(|((x, _), _)| (*x, *y)));
-        let cells = self.distinct(grid, crossings.take(OBJECTS)).await;
-        cells.into_iter().map(|(_, cell)| cell).collect()
+        let rows = self.cross(grid, shown.top..shown.bottom, |y| (x, y), |it| it.bottom).await;
+        let Some(&y) = rows.get(rows.len() / 2) else { return Vec::new() };
+        let columns = self.cross(grid, shown.left..shown.right, |x| (x, y), |it| it.right).await;
+        let points = rows.iter().flat_map(|&y| columns.iter().map(move |&x| (x, y)));
+        let cells = points.take(OBJECTS).map(|at| self.bus.child_at(grid, at, self.space.origin));
+        join_all(cells).await.into_iter().flatten().collect()
     }
 
-    /// Each child that `points` run into, with the first point that does.
-    async fn distinct(
+    /// A place in each cell along a line. Cells go by their bounds: some are new objects each time.
+    async fn cross(
         &self,
         grid: &Object,
-        points: impl Iterator<Item = (i32, i32)>,
-    ) -> Vec<((i32, i32), Object)> {
-        let hit = |point| async move {
-            Some((point, self.bus.child_at(grid, point, self.space.origin).await?))
-        };
-        let mut hits: Vec<_> = join_all(points.map(hit)).await.into_iter().flatten().collect();
-        hits.dedup_by(|(_, one), (_, other)| one == other);
-        hits
+        mut line: Range<i32>,
+        point: impl Fn(i32) -> (i32, i32),
+        far_edge: impl Fn(Bounds) -> i32,
+    ) -> Vec<i32> {
+        let (Self { bus, space, .. }, mut places) = (self, Vec::new());
+        while !line.is_empty() && !bus.ran_out() {
+            let place = line.start.saturating_add(INSET);
+            let cell = async {
+                let cell = bus.child_at(grid, point(place), space.origin).await?;
+                Bounds::of(bus.extents(&cell, space.origin).await?)
+            };
+            let edge = cell.await.map(&far_edge).filter(|&edge| edge > place);
+            places.extend(edge.map(|_| place));
+            line.start = edge.unwrap_or(place.saturating_add(INSET));
+        }
+        places
     }
 
     fn text<'b>(&'b self, object: &'b Object) -> Text<'b> {

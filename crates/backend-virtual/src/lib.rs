@@ -16,8 +16,8 @@ use apps::{AccessibilityBus, Apps};
 use deskhand_atspi::Accessibility;
 use deskhand_core::{
     Result,
-    backend::{Abilities, Finding, Life, Options, Parts, Registration, inventory},
-    protocol::Tool,
+    backend::{Abilities, Finding, Life, Options, Parts, Registration, Sandbox, inventory},
+    protocol::{Launch, Tool},
 };
 use deskhand_x11::{Address, Applications, Area, Display, Scope, Selection, WindowList};
 use manager::Manager;
@@ -30,7 +30,7 @@ inventory::submit! {
         extras: &[Tool::Launch, Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor],
         exclusive: false,
         prepare: |options| apps::prepare(&options.launching),
-        examine: |options| Finding::from_trial(open(options), options),
+        examine,
         open,
     }
 }
@@ -53,6 +53,16 @@ fn open(options: &Options) -> Result<Parts> {
     parts.twin = Some(Arc::new(move || connect(&address)));
     parts.life = Some(Box::new(Processes { vnc, manager, xvfb }));
     Ok(parts)
+}
+
+fn examine(options: &Options) -> Vec<Finding> {
+    let mut opened = open(options);
+    let launcher = opened.as_mut().ok().and_then(|parts| parts.abilities.launcher.as_mut());
+    let launched = launcher.map(|it| it.start(&Launch { app: "true".into(), args: Vec::new() }));
+    let how = if options.launching.sandbox == Sandbox::On { "confined" } else { "not confined" };
+    let mut findings = Finding::from_trial(opened, options);
+    findings.extend(launched.map(|it| Finding::optional("applications", it.map(|()| how.into()))));
+    findings
 }
 
 fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Abilities> {

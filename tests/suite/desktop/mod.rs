@@ -4,6 +4,7 @@ mod batch;
 mod clipboard;
 mod keyboard;
 mod pointer;
+mod reading;
 mod screen;
 mod sequencing;
 mod settling;

@@ -22,6 +22,8 @@ const FIXED: &[(&str, &str)] = &[
     ("XDG_SESSION_TYPE", "x11"),
     ("GDK_BACKEND", "x11"),
     ("QT_QPA_PLATFORM", "xcb"),
+    // With no GPU, this starts GTK 4 seconds sooner than emulated OpenGL.
+    ("GSK_RENDERER", "cairo"),
     // No daemons for settings or file systems.
     ("GSETTINGS_BACKEND", "keyfile"),
     ("GIO_USE_VFS", "local"),

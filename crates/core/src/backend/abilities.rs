@@ -2,7 +2,7 @@
 
 use std::{process::ExitStatus, time::Instant};
 
-use deskhand_picture::{DisplayPoint, Rect};
+use deskhand_picture::{DisplayPoint, Rect, Size};
 use deskhand_protocol::{Launch, WindowChange};
 use tokio_util::sync::CancellationToken;
 
@@ -71,11 +71,12 @@ pub trait Clipboard {
 
 /// What applications tell assistive technology.
 pub trait Reader {
-    /// What shows in `window` and its open menus; `None` if its application tells nothing. It
-    /// returns what it has by `deadline`, or once `stop` is cancelled.
+    /// What shows on `screen` of `window` and its open menus; `None` if its application tells
+    /// nothing. It returns what it has by `deadline`, or once `stop` is cancelled.
     fn read(
         &mut self,
         window: &Window,
+        screen: Size,
         deadline: Instant,
         stop: &CancellationToken,
     ) -> Result<Option<Reading>>;

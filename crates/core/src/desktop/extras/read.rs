@@ -68,7 +68,8 @@ impl Operator {
 
     fn read_window(&mut self, window: &Window) -> Result<Option<Reading>> {
         let reader = able(&mut self.parts.abilities.reader, Tool::Read)?;
-        let reading = reader.read(window, Instant::now() + PATIENCE, &self.cx.cancel)?;
+        let reading =
+            reader.read(window, self.scale.screen, Instant::now() + PATIENCE, &self.cx.cancel)?;
         self.checkpoint()?;
         Ok(reading)
     }
