@@ -7,9 +7,11 @@
 mod apps;
 mod bad_calls;
 mod end_of_input;
+mod faults;
 mod gate;
 mod http;
 mod lifecycle;
+mod limits;
 mod official_client;
 #[path = "desktop/mod.rs"]
 mod on_virtual;

@@ -36,6 +36,7 @@ pub const RIG: &[Package] = &[
     ("x11-utils", "command -v xdpyinfo"),
     ("x11-xkb-utils", "command -v setxkbmap"),
     ("x11vnc", "command -v x11vnc"),
+    ("x11-xserver-utils", "command -v xrandr"),
     ("xterm", "command -v xterm"),
 ];
 
