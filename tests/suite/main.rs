@@ -17,4 +17,5 @@ mod official_client;
 mod on_virtual;
 mod protocol;
 mod toolset;
+mod view;
 mod witnesses;
