@@ -12,6 +12,7 @@ mod screenshots;
 mod stage;
 mod toolset;
 mod typing;
+mod watching;
 
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
@@ -36,6 +37,7 @@ const GROUPS: &[Group] = &[
     ("http-overhead", http::measure_overhead),
     ("http-desktops", http::measure_crowd),
     ("footprint", footprint::measure),
+    ("watching", watching::measure),
 ];
 
 /// cua-driver captures the screen with ImageMagick when it is installed.

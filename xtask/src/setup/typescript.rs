@@ -32,9 +32,15 @@ pub fn build() -> Result<()> {
     in_copy("node_modules/.bin/tsc")
 }
 
-/// Checks the format and the lints of what [`build`] has copied.
+/// Checks the format and the lints of what [`build`] has copied. The same tools check the live
+/// view's page, whose types are in JSDoc.
 pub fn lint() -> Result<()> {
-    in_copy("node_modules/.bin/biome ci --error-on-warnings")
+    in_copy("node_modules/.bin/biome ci --error-on-warnings")?;
+    for (tool, arguments) in [("biome", &["ci", "--error-on-warnings"][..]), ("tsc", &[])] {
+        let tool = copy().join("node_modules/.bin").join(tool);
+        shell::run(Command::new("env").arg("--chdir=crates/view/web").arg(tool).args(arguments))?;
+    }
+    Ok(())
 }
 
 fn copy() -> PathBuf {
