@@ -175,5 +175,6 @@ fn a_full_disk_is_reported_and_the_desktop_goes_on() {
     let lost: u64 = events.iter().filter_map(|event| event["lost"].as_u64()).sum();
     let kept = events.iter().filter(|event| event["call"].is_u64()).count() as u64;
     assert!(lost > 0 && lost + kept == 2 * 53, "{lost} lost, {kept} kept");
-    assert!(events.iter().any(|event| event["images_lost"] == 1));
+    assert!(client.log().contains("losing pictures"));
+    assert_eq!(only_folder(&root).read_dir().unwrap().count(), 2, "no half picture stays");
 }
