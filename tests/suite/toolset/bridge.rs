@@ -5,8 +5,10 @@ use rig::api::{as_reply, member, picture, text, tool_use};
 use rig::process::{Signal, signal};
 use rig::{Bridge, PATIENCE, Probe, Value, json, wait_eq, wait_until};
 
+use super::headline;
+
 fn texts(results: &Value) -> Vec<String> {
-    results.as_array().unwrap().iter().map(|result| as_reply(result).text()).collect()
+    results.as_array().unwrap().iter().map(headline).collect()
 }
 
 #[test]
@@ -122,7 +124,7 @@ fn a_turn_stops_at_a_refusal_and_a_bad_line_costs_only_itself() {
 
     // All that was sent before the end of the input is answered.
     bridge.send(format!("\r\n{}\r", typing("e")));
-    assert_eq!(as_reply(&bridge.receive()).text(), "Typed.");
+    assert_eq!(headline(&bridge.receive()), "Typed.");
     wait_eq("ae", || probe.text());
     bridge.send(json!([member("wait", json!({"duration": 0.2}))]).to_string());
     bridge.input = None;

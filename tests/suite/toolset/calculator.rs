@@ -3,9 +3,10 @@
 use std::env;
 use std::process::Command;
 
-use rig::api::{as_reply, member, picture, text};
+use rig::api::{member, picture, text};
 use rig::{App, json, project, wait_eq};
 
+use super::headline;
 use super::program::{Ending, Program, deskhand_run};
 
 /// `questions` is how many of the three calls that press keys the program asks about.
@@ -31,7 +32,7 @@ fn compute(command: Command, questions: usize) -> Ending {
     (1..=questions).for_each(|number| program.answer(number, "y\n"));
 
     let request = program.api.request();
-    let texts: Vec<_> = request.results().iter().map(|result| as_reply(result).text()).collect();
+    let texts: Vec<_> = request.results().iter().map(headline).collect();
     assert_eq!([&texts[0], &texts[1], &texts[5]], ["Typed.", "Pressed Return.", "X=12,Y=34"]);
     assert!(texts[6].contains("off the screen") && texts[7].starts_with("Not executed"));
     assert!(!picture(&request.results()[3]).differences(&before).is_empty());

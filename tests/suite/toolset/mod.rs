@@ -11,6 +11,11 @@ fn block_on<T>(future: impl Future<Output = T>) -> T {
     tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(future)
 }
 
+/// The first line of a result, without the desktop's notes.
+fn headline(result: &rig::Value) -> String {
+    rig::api::as_reply(result).text().lines().next().unwrap_or_default().to_owned()
+}
+
 /// A PNG of one colour.
 fn png(width: u32, height: u32) -> deskhand_core::picture::Image {
     let mut file = std::io::Cursor::new(Vec::new());
