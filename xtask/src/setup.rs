@@ -40,9 +40,19 @@ pub const RIG: &[Package] = &[
     ("xterm", "command -v xterm"),
 ];
 
+/// What the tests of the host backend add: a nested display, notifications, and Xlib for rdev.
+pub const HOST: &[Package] = &[
+    ("dbus", "command -v dbus-daemon && command -v dbus-send"),
+    ("dunst", "command -v dunst"),
+    ("libnotify-bin", "command -v notify-send"),
+    ("libxi-dev, libxtst-dev, pkg-config", "pkg-config xi xtst"),
+    ("x11-xserver-utils", "command -v xrandr"),
+    ("xserver-xephyr", "command -v Xephyr"),
+];
+
 /// Installs everything that `cargo test` needs.
 pub fn for_tests() -> Result<()> {
-    packages(&[DESKTOP, RIG, crate::demo::PACKAGES])?;
+    packages(&[DESKTOP, RIG, HOST, crate::demo::PACKAGES])?;
     typescript::build()?;
     python_environment(&project::venv(), "tests/python/requirements.txt")
 }

@@ -5,11 +5,17 @@
 //! Each system has a module with the same few functions. Who is in charge is decided once for all of
 //! them, in [`deskhand_core::person`].
 
-#![cfg(target_os = "linux")]
+#![cfg(any(target_os = "linux", target_os = "macos", windows))]
 
 mod announce;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
+#[cfg(not(target_os = "linux"))]
+mod portable;
+#[cfg(windows)]
+mod windows;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -20,7 +26,13 @@ use deskhand_core::{
 };
 #[cfg(target_os = "linux")]
 use linux as system;
+#[cfg(target_os = "macos")]
+use macos as native;
+#[cfg(not(target_os = "linux"))]
+use portable as system;
 use system::Screen;
+#[cfg(windows)]
+use windows as native;
 
 inventory::submit! {
     Registration { name: "host", extras: system::EXTRAS, exclusive: true, prepare, examine, open }
@@ -55,11 +67,11 @@ fn examine(options: &Options) -> Vec<Finding> {
     };
     let armed = format!("the top-left corner, or {}", options.kill_hotkey);
     let mut findings = Finding::from_trial(screen.open(options.monitor.as_deref()), options);
-    findings.extend(screen.witness(options));
     findings.extend([
         Finding::of("monitors", screen.monitors().map(|all| Monitor::list(&all))),
         Finding::of("kill switch", takeover().check().map(|()| armed)),
         Finding::optional("notification", announce::rehearse()),
     ]);
+    findings.extend(screen.witness(options));
     findings
 }

@@ -12,8 +12,7 @@ use deskhand_core::{
 };
 use deskhand_view::Oversight;
 
-use crate::launching::LaunchFlags;
-use crate::oversight::OversightFlags;
+use crate::{host::HostFlags, launching::LaunchFlags, oversight::OversightFlags};
 
 #[derive(Args)]
 #[command(next_help_heading = "Desktop")]
@@ -53,6 +52,9 @@ pub struct DesktopFlags {
 
     #[command(flatten)]
     oversight: OversightFlags,
+
+    #[command(flatten)]
+    host: HostFlags,
 }
 
 /// Everything that a session is made from.
@@ -75,6 +77,7 @@ impl DesktopFlags {
         options.settle_timeout = self.settle_timeout;
         options.typing_delay = self.typing_delay.map(Duration::from_millis);
         options.launching = self.launching.settings(backend)?;
+        self.host.apply(&mut options)?;
 
         let mut gate = Gate { confirm: self.confirm, ..Gate::default() };
         gate.disabled.extend(self.disable.into_iter().flatten());
@@ -83,6 +86,8 @@ impl DesktopFlags {
         {
             tracing::warn!("DPTTOOLS_ENABLE_COMPUTER is not true, so no tools are served");
             gate.disabled.extend(Tool::ALL);
+        } else {
+            (backend.prepare)(&options)?;
         }
         let oversight = Arc::new(self.oversight.start(backend, &mut options)?);
         Ok(Setup { backend, options, gate, oversight })

@@ -1,7 +1,9 @@
 //! The `deskhand` command: flags and wiring.
 
 mod api_key;
+mod doctor;
 mod flags;
+mod host;
 mod launching;
 mod oversight;
 mod prompt;
@@ -40,6 +42,8 @@ enum Command {
     Toolset(toolset::Bridge),
     /// Have Claude do a task on a desktop
     Run(run::Run),
+    /// Try each backend on this machine, and say what to install or allow
+    Doctor(doctor::Doctor),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -62,6 +66,7 @@ async fn main() -> ExitCode {
         Command::View(view) => view.run(),
         Command::Toolset(bridge) => bridge.run().await,
         Command::Run(run) => run.run(&key).await,
+        Command::Doctor(doctor) => doctor.run(),
     };
     result.map_or_else(
         |error| {

@@ -118,7 +118,8 @@ fn the_typing_delay_flag_spaces_the_keys() {
 
 /// Starts typing the longest text into a terminal, and returns once it is under way.
 fn typing_the_longest_text() -> (Session, Terminal, Pending) {
-    let mut session = patient();
+    // The pace that a terminal gets anyway, except on a real screen.
+    let mut session = setup().flags(&["--settle-timeout", "20", "--typing-delay", "0"]).start();
     let terminal = Terminal::open(session.display());
     let arguments = json!({"text": samples::ascii(LONGEST)});
     let call = session.client.send_until_progress("computer_type", arguments);

@@ -95,13 +95,10 @@ impl Operator {
 
     /// An action that fails as the person takes over has most likely failed for that reason.
     pub fn blame_person(&mut self, error: ToolError) -> ToolError {
-        match (self.sharing.acting.then(|| self.heed_person()), error.kind()) {
-            (Some(Err(cause)), kind) => {
-                _ = self.unlatch();
-                if kind == ErrorKind::Failed { cause.and(error.to_string()) } else { error }
-            }
-            _ => error,
-        }
+        let (true, Err(cause)) = (self.sharing.acting, self.checkpoint()) else { return error };
+        // Within the turn, or the release would use up a modifier that the person has latched.
+        _ = self.unlatch();
+        if error.kind() == ErrorKind::Failed { cause.and(error.to_string()) } else { error }
     }
 
     /// Gives the screen back. Whatever the action held is already let go.

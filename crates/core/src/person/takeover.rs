@@ -142,7 +142,8 @@ impl Takeover {
             || self.agent_acted.is_some_and(|(at, tick)| self.pressed <= tick || now < at + ECHO)
     }
 
-    pub(crate) fn tick(&self) -> Tick {
+    /// How much the person has done so far.
+    pub fn tick(&self) -> Tick {
         self.tick
     }
 
