@@ -59,6 +59,10 @@ where
         self.driver.serves(tool)
     }
 
+    fn is_personal(&self) -> bool {
+        self.driver.is_personal()
+    }
+
     async fn keys_pressed(&self, chord: &Chord) -> Result<Vec<Key>> {
         self.driver.keys_pressed(chord).await
     }

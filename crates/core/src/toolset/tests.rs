@@ -163,6 +163,17 @@ impl Driver for Everything {
     fn serves(&self, _: Tool) -> bool {
         true
     }
+
+    fn is_personal(&self) -> bool {
+        true
+    }
+}
+
+#[test]
+fn a_hook_keeps_a_desktop_personal() {
+    let pass_on =
+        |driver: Arc<Everything>, cx, action| async move { driver.execute(&cx, action).await };
+    assert!(Hooked::new(Everything, pass_on).is_personal());
 }
 
 #[tokio::test]
