@@ -8,7 +8,7 @@ use std::{
     time::Duration,
 };
 
-use deskhand_core::{Result, ToolError, notice::Notice};
+use deskhand_core::{Result, ToolError, notice::Notice, secret};
 use deskhand_x11::Address;
 
 use crate::process::{self, Process};
@@ -69,8 +69,7 @@ fn listen(address: &Address, password: &str) -> Result<Option<(Process, u16)>> {
 
 /// The protocol uses eight characters and no more.
 fn password() -> Result<String> {
-    let mut random = [0; 8];
-    getrandom::fill(&mut random).map_err(|error| ToolError::unexpected(error.to_string()))?;
+    let random = secret::bytes::<8>()?;
     Ok(random.iter().map(|&byte| char::from(ALPHABET[usize::from(byte % 64)])).collect())
 }
 

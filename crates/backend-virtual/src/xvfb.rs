@@ -7,7 +7,7 @@ use std::{
     process::Stdio,
 };
 
-use deskhand_core::{Result, ToolError, picture::Size};
+use deskhand_core::{Result, ToolError, picture::Size, secret};
 use deskhand_x11::{Address, Error, Link};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
@@ -32,8 +32,7 @@ impl Xvfb {
             let (min, max) = SIDES.into_inner();
             return Err(ToolError::new(format!("--size must be {min} to {max} pixels each way")));
         }
-        let mut cookie = [0; 16];
-        getrandom::fill(&mut cookie).map_err(|error| ToolError::unexpected(error.to_string()))?;
+        let cookie = secret::bytes()?;
         // Two servers can still pick one number; the loser exits, and tries another.
         for _ in 0..ATTEMPTS {
             let number = free_number()?;
@@ -64,7 +63,7 @@ fn socket(number: u32) -> PathBuf {
 
 /// Xvfb would replace the socket of a server in another network namespace, so look first.
 fn free_number() -> Result<u32> {
-    let random = getrandom::u32().map_err(|error| ToolError::unexpected(error.to_string()))?;
+    let random = u32::from_ne_bytes(secret::bytes()?);
     let mut numbers = NUMBERS.cycle().skip(random as usize % NUMBERS.len()).take(NUMBERS.len());
     let full = || ToolError::new("every display number is taken; clear /tmp/.X11-unix");
     numbers.find(|&number| !socket(number).exists()).ok_or_else(full)

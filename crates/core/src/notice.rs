@@ -4,13 +4,18 @@
 
 use std::{
     env,
-    fs::{self, DirBuilder, File, OpenOptions},
+    fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     process,
     sync::atomic::{AtomicU64, Ordering},
     time::{SystemTime, UNIX_EPOCH},
 };
+
+use crate::private;
+
+/// The name of the folder of notices, in [`private::STATE`].
+pub const FOLDER: &str = "running";
 
 /// A file that only the owner can read. It counts while it is locked, so a crash withdraws it too.
 pub struct Notice {
@@ -26,7 +31,7 @@ impl Notice {
         let name = format!("{time}-{}-{}", process::id(), POSTED.fetch_add(1, Ordering::Relaxed));
         // It gets its kind last, so that no reader finds it empty or unlocked.
         let draft = folder()?.join(name);
-        let mut file = private_file(&draft)?;
+        let mut file = private::file(&draft)?;
         file.write_all(text.as_bytes())?;
         file.lock_shared()?;
         let path = draft.with_extension(kind);
@@ -58,23 +63,7 @@ impl Drop for Notice {
 /// a server started by an MCP client are sure to agree on.
 pub fn folder() -> io::Result<PathBuf> {
     let home = env::home_dir().ok_or_else(|| io::Error::other("there is no home folder"))?;
-    let folder = home.join(".local/state/deskhand/running");
-    private_folder(&folder)?;
+    let folder = home.join(private::STATE).join(FOLDER);
+    private::folder(&folder)?;
     Ok(folder)
-}
-
-/// Makes a folder, and any missing above it, that only the owner can enter.
-pub fn private_folder(path: &Path) -> io::Result<()> {
-    let mut builder = DirBuilder::new();
-    #[cfg(unix)]
-    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
-    builder.recursive(true).create(path)
-}
-
-/// Makes a new file that only the owner can read.
-pub fn private_file(path: &Path) -> io::Result<File> {
-    let mut options = OpenOptions::new();
-    #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-    options.read(true).write(true).create_new(true).open(path)
 }

@@ -10,7 +10,7 @@ use std::{
 };
 
 use deskhand_core::{
-    Approver, BoxFuture, ErrorKind, Question, Result, ToolError, person::takeover,
+    Approver, BoxFuture, ErrorKind, Question, Result, ToolError, person::takeover, secret,
 };
 use rmcp::{
     RoleServer,
@@ -22,7 +22,7 @@ use rmcp::{
 };
 use serde_json::{Value, json};
 
-use crate::{lock, random};
+use crate::lock;
 
 const FIELD: &str = "approve";
 /// How long the user has to answer.
@@ -40,8 +40,9 @@ pub struct OpenQuestions {
 
 impl OpenQuestions {
     fn open(&self, prompt: &str) -> Result<String> {
-        let codec = RequestStateCodec::try_new(random::<32>()?).map_err(ToolError::unexpected)?;
-        let (codec, nonce) = (self.codec.get_or_init(|| codec), random()?);
+        let codec =
+            RequestStateCodec::try_new(secret::bytes::<32>()?).map_err(ToolError::unexpected)?;
+        let (codec, nonce) = (self.codec.get_or_init(|| codec), secret::bytes()?);
         let mut unanswered = lock(&self.unanswered);
         if unanswered.len() == MAX_OPEN {
             unanswered.pop_front();

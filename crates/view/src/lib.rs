@@ -22,8 +22,6 @@ mod live;
 mod page;
 mod recorder;
 
-use std::io;
-
 use deskhand_core::{Desktop, Session};
 pub use event::TypedText;
 pub use live::{Invitation, View};
@@ -51,11 +49,4 @@ impl Oversight {
             None => session,
         }
     }
-}
-
-/// 128 random bits, in hexadecimal.
-fn random_name() -> io::Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| io::Error::other(error.to_string()))?;
-    Ok(format!("{:032x}", u128::from_be_bytes(bytes)))
 }

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_core::{Result, ToolError};
+use deskhand_core::{Result, ToolError, secret};
 
 use super::catalogue::{self, Program};
 use crate::{
@@ -41,7 +41,7 @@ pub struct AccessibilityBus {
 impl AccessibilityBus {
     /// Starts it beside the display's socket, and does not wait for it.
     pub fn start(xvfb: &Xvfb) -> Result<Self> {
-        let random = getrandom::u64().map_err(|error| ToolError::unexpected(error.to_string()))?;
+        let random = u64::from_ne_bytes(secret::bytes()?);
         let socket = xvfb.socket.with_file_name(format!(".deskhand-{random:016x}"));
         let mut command = process::command("dbus-daemon");
         command.args(["--nofork", "--nosyslog", "--config-file=/dev/stdout", "--address"]);

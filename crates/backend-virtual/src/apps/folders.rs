@@ -8,8 +8,10 @@ use std::{
     time::{SystemTime, UNIX_EPOCH},
 };
 
-use deskhand_core::{Result, ToolError, notice::private_folder};
+use deskhand_core::{Result, ToolError, private};
 
+/// The name of the folder of all desktops, in [`state`].
+pub const DESKTOPS: &str = "desktops";
 /// Deeper trees of empty folders are left as they are.
 const DEPTH: usize = 16;
 
@@ -26,21 +28,21 @@ pub struct Folders {
 
 /// Where Deskhand keeps things between runs.
 pub fn state() -> Option<PathBuf> {
-    Some(env::home_dir()?.canonicalize().ok()?.join(".local/state/deskhand"))
+    Some(env::home_dir()?.canonicalize().ok()?.join(private::STATE))
 }
 
 impl Folders {
     pub fn create(home: Option<&Path>) -> Result<Self> {
         let state =
             state().ok_or_else(|| ToolError::new("the user has no home folder; set HOME"))?;
-        let all = state.join("desktops");
+        let all = state.join(DESKTOPS);
         Self::create_in(&all, home).map_err(|error| {
             ToolError::new(format!("no folder can be made in {}: {error}", all.display()))
         })
     }
 
     fn create_in(all: &Path, home: Option<&Path>) -> io::Result<Self> {
-        private_folder(all)?;
+        private::folder(all)?;
         tidy_abandoned(all)?;
         let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
         let own = all.canonicalize()?.join(format!("{}-{:x}", now.as_secs(), now.subsec_nanos()));
@@ -55,7 +57,7 @@ impl Folders {
             _lock: lock,
         };
         for folder in [&folders.runtime, &folders.temporary, &folders.home] {
-            private_folder(folder)?;
+            private::folder(folder)?;
         }
         Ok(folders)
     }

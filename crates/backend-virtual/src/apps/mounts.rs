@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_core::{Result, ToolError, backend::Launching};
+use deskhand_core::{Result, ToolError, backend::Launching, notice};
 
 use super::{folders, sandbox};
 
@@ -71,8 +71,11 @@ pub fn check(settings: &Launching) -> Result<()> {
 fn check_folder(folder: &Path) -> Result<()> {
     let fixed = [DISPLAYS.into(), "/proc".into(), "/dev".into(), sandbox::runtime_folder()];
     let state = |name| Some(folders::state()?.join(name));
-    let own =
-        [env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from), state("desktops"), state("running")];
+    let own = [
+        env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from),
+        state(folders::DESKTOPS),
+        state(notice::FOLDER),
+    ];
     let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
     let mut guarded = fixed.into_iter().chain(own.into_iter().flatten()).map(real);
     let why = match guarded.find(|it| it.starts_with(folder)) {

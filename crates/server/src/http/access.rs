@@ -2,8 +2,8 @@
 
 use std::{fmt, io, net::IpAddr, str::FromStr};
 
+use deskhand_core::secret;
 use hyper::{HeaderMap, Uri, header};
-use subtle::ConstantTimeEq;
 
 /// Why some text is no [`Token`], [`Host`] or time. It does not repeat the text.
 #[derive(Debug, thiserror::Error)]
@@ -17,7 +17,7 @@ pub struct Token(String);
 impl Token {
     /// A new random token.
     pub fn generate() -> io::Result<Self> {
-        unguessable().map(Self)
+        secret::unguessable().map(Self)
     }
 
     /// The token itself.
@@ -28,8 +28,7 @@ impl Token {
     pub(super) fn is_in(&self, headers: &HeaderMap) -> bool {
         let value = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok());
         value.and_then(|value| value.split_once(' ')).is_some_and(|(scheme, token)| {
-            scheme.eq_ignore_ascii_case("bearer")
-                && token.trim().as_bytes().ct_eq(self.0.as_bytes()).into()
+            scheme.eq_ignore_ascii_case("bearer") && secret::matches(token.trim(), &self.0)
         })
     }
 }
@@ -51,11 +50,6 @@ impl fmt::Debug for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("Token(..)")
     }
-}
-
-/// 128 random bits, in hexadecimal.
-pub fn unguessable() -> io::Result<String> {
-    Ok(format!("{:032x}", u128::from_ne_bytes(crate::random()?)))
 }
 
 /// A machine's name. It parses from `name`, `name:port` or a URL, and keeps only the name.

@@ -6,10 +6,9 @@ use std::{
     time::Duration,
 };
 
-use deskhand_core::{CancellationToken, Driver, ErrorKind, Result, ToolError};
+use deskhand_core::{CancellationToken, Driver, ErrorKind, Result, ToolError, secret};
 use tokio::{sync::watch, time::timeout};
 
-use super::access::unguessable;
 use crate::{Handler, Server, lock};
 
 /// Closed desktops whose end a late call can still be told of.
@@ -60,7 +59,7 @@ impl Desktops {
 
     /// A new desktop, not yet started, and its handle.
     pub fn open(self: &Arc<Self>) -> Result<(String, Lease)> {
-        let handle = unguessable()?;
+        let handle = secret::unguessable()?;
         let mut table = lock(&self.table);
         self.check_room(table.open.len())?;
         let (calls, closing, closed) = Default::default();

@@ -11,6 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use deskhand_core::secret;
 use futures_util::{Stream, StreamExt, stream};
 use hyper::http::request::Parts;
 use rmcp::{
@@ -20,7 +21,6 @@ use rmcp::{
 use tokio::time::timeout;
 
 use super::{
-    access::unguessable,
     desktops::Desktops,
     line::{Answer, Line, Wire},
     router::Seat,
@@ -94,7 +94,7 @@ impl SessionManager for Sessions {
             let oldest = dispensable.min_by_key(|(_, it)| it.used).map(|(id, _)| id.clone());
             open.remove(&oldest.ok_or_else(|| io::Error::other("every session is in use"))?);
         }
-        let (id, (line, wire)) = (SessionId::from(unguessable()?), Line::new());
+        let (id, (line, wire)) = (SessionId::from(secret::unguessable()?), Line::new());
         open.insert(id.clone(), Session { line, seat: Seat::default(), used: Instant::now() });
         Ok((id, wire))
     }

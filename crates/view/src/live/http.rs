@@ -14,11 +14,11 @@ use axum::{
     routing::get,
     serve::ListenerExt,
 };
-use sha2::{Digest, Sha256};
+use deskhand_core::secret;
 use tokio::sync::watch;
 
 use super::{Board, visit};
-use crate::{page::Page, random_name};
+use crate::page::Page;
 
 /// The largest message from a page: a paste as long as `type` takes, however it is escaped.
 const LARGEST_MESSAGE: usize = 1 << 20;
@@ -31,7 +31,7 @@ pub struct Site {
 
 impl Site {
     pub fn new(bound: IpAddr, board: watch::Sender<Board>) -> io::Result<Self> {
-        Ok(Self { board, token: random_name()?, bound })
+        Ok(Self { board, token: secret::unguessable()?, bound })
     }
 
     pub async fn serve(self, listener: TcpListener) -> io::Result<()> {
@@ -39,11 +39,6 @@ impl Site {
         let routes = Router::new().route("/", get(page)).route("/socket", get(socket));
         let listener = listener.tap_io(|stream| _ = stream.set_nodelay(true));
         axum::serve(listener, routes.with_state(Arc::new(self))).await
-    }
-
-    /// Digests are compared, so the time taken tells nothing of the token.
-    pub fn has_token(&self, token: &str) -> bool {
-        Sha256::digest(token) == Sha256::digest(&self.token)
     }
 
     /// The `Host`, unless it is a name that a web site could have pointed at this machine. Any

@@ -12,10 +12,12 @@ use std::{
     time::Duration,
 };
 
-use deskhand_core::notice::{self, Notice};
+use deskhand_core::{
+    notice::{self, Notice},
+    private, secret,
+};
 
 use super::NOTICE;
-use crate::random_name;
 
 const LIFETIME: Duration = Duration::from_secs(300);
 
@@ -42,12 +44,12 @@ impl Invitation {
     }
 
     fn to(address: SocketAddr, folder: &Path) -> io::Result<Self> {
-        let ticket = random_name()?;
-        notice::private_file(&folder.join(&ticket).with_extension("ticket"))?;
+        let ticket = secret::unguessable()?;
+        private::file(&folder.join(&ticket).with_extension("ticket"))?;
         let link = format!("http://{address}/#{ticket}");
-        let file = folder.join(random_name()?).with_extension("html");
+        let file = folder.join(secret::unguessable()?).with_extension("html");
         let page = format!("<!doctype html><meta http-equiv=refresh content=\"0;url={link}\">");
-        notice::private_file(&file)?.write_all(page.as_bytes())?;
+        private::file(&file)?.write_all(page.as_bytes())?;
         Ok(Self { link, file })
     }
 }

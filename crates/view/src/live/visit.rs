@@ -13,7 +13,7 @@ use std::{
 };
 
 use axum::extract::ws::{Message, WebSocket};
-use deskhand_core::{person, picture::Image};
+use deskhand_core::{person, picture::Image, secret};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::{
@@ -89,7 +89,7 @@ pub async fn receive(site: Arc<Site>, mut socket: WebSocket) {
     let Ok(Some(Ok(Message::Text(hello)))) = timeout(PATIENCE, socket.recv()).await else { return };
     let welcome = serde_json::from_str(&hello).is_ok_and(|Hello { ticket, token }| {
         ticket.is_some_and(|it| invitation::redeem(&it))
-            || token.is_some_and(|it| site.has_token(&it))
+            || token.is_some_and(|it| secret::matches(&it, &site.token))
     });
     if !welcome {
         _ = socket.send(text(&json!({"type": "refused"}))).await;

@@ -6,10 +6,10 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_core::{notice, picture::Image};
+use deskhand_core::{picture::Image, private, secret};
 use serde_json::{Value, json};
 
-use crate::{page::Page, random_name};
+use crate::page::Page;
 
 pub struct Folder {
     path: PathBuf,
@@ -25,8 +25,8 @@ pub struct Folder {
 impl Folder {
     pub fn create(root: &Path, start: &Value) -> io::Result<Self> {
         let time = start["time"].as_str().unwrap_or_default().replace(':', "-");
-        let path = root.join(format!("{time}-{:.6}", random_name()?));
-        notice::private_folder(&path)?;
+        let path = root.join(format!("{time}-{:.6}", secret::unguessable()?));
+        private::folder(&path)?;
         let folder = Self::begin(path.clone(), start);
         match &folder {
             Ok(_) => tracing::info!("recording to {}", path.display()),
@@ -81,7 +81,7 @@ impl Folder {
         let ending = if image.media_type() == "image/png" { "png" } else { "jpg" };
         let name = format!("{call:06}-{number}.{ending}");
         let path = self.path.join(&name);
-        let written = notice::private_file(&path)?.write_all(&image.bytes());
+        let written = private::file(&path)?.write_all(&image.bytes());
         written.inspect_err(|_| _ = fs::remove_file(&path))?;
         self.latest = Some((image.clone(), name.clone()));
         Ok(name)
@@ -96,7 +96,7 @@ struct Lines {
 
 impl Lines {
     fn create(path: &Path) -> io::Result<Self> {
-        Ok(Self { file: notice::private_file(path)?, length: 0 })
+        Ok(Self { file: private::file(path)?, length: 0 })
     }
 
     fn append(&mut self, text: &str) -> io::Result<()> {

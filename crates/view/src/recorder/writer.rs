@@ -12,12 +12,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_core::{notice, picture::Image};
+use deskhand_core::{picture::Image, private, secret};
 use serde_json::Value;
 use tokio::sync::watch;
 
 use super::folder::Folder;
-use crate::{TypedText, event, random_name};
+use crate::{TypedText, event};
 
 /// What may wait for the disk. Past either, the recording gives way.
 const MOST_EVENTS: usize = 4096;
@@ -52,9 +52,9 @@ pub struct Writer {
 
 impl Writer {
     pub fn start(root: &Path, text: TypedText) -> io::Result<Self> {
-        notice::private_folder(root)?;
-        let probe = root.join(random_name()?);
-        notice::private_file(&probe)?;
+        private::folder(root)?;
+        let probe = root.join(secret::unguessable()?);
+        private::file(&probe)?;
         fs::remove_file(probe)?;
 
         let (jobs, inbox) = mpsc::sync_channel::<Job>(MOST_EVENTS);
