@@ -57,14 +57,12 @@ fn prose(node: &Node) -> String {
         true => text.chars().any(char::is_alphanumeric),
         false => !text.trim().is_empty(),
     };
-    match () {
-        () if has_words || node.role.word == "heading" && !text.is_empty() => {
-            running_text(node).trim().to_owned()
-        }
-        () if node.children.is_empty() && node.text.is_none() || node.role.word == "image" => {
-            tidy(&node.name)
-        }
-        () => String::new(),
+    if has_words || node.role.word == "heading" && !text.is_empty() {
+        running_text(node).trim().to_owned()
+    } else if node.children.is_empty() && node.text.is_none() || node.role.word == "image" {
+        tidy(&node.name)
+    } else {
+        String::new()
     }
 }
 

@@ -79,6 +79,10 @@ impl ToolError {
         Self::of(ErrorKind::Cancelled, "the call was cancelled")
     }
 
+    pub(crate) fn panicked() -> Self {
+        Self::unexpected("a panic")
+    }
+
     pub(crate) fn closed() -> Self {
         Self::of(ErrorKind::Closed, "the desktop is closed")
     }

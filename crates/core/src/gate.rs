@@ -1,6 +1,6 @@
 //! Which calls may run, and which need a yes first.
 
-use std::{collections::BTreeSet, fmt, str::FromStr};
+use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 
 use deskhand_keys::Dangers;
 use deskhand_protocol::{Action, Tool, WindowChange};
@@ -93,10 +93,12 @@ impl Gate {
         let dangers = self.dangers_in(driver, action).await?;
         // A program's arguments can do whatever typing into a terminal can.
         let launches = action.steps().iter().any(|step| matches!(step, Action::Launch(Some(_))));
-        let asked_from = match () {
-            () if !dangers.is_empty() => Confirm::Dangerous,
-            () if action.uses_keyboard() || launches => Confirm::Keyboard,
-            () => Confirm::All,
+        let asked_from = if !dangers.is_empty() {
+            Confirm::Dangerous
+        } else if action.uses_keyboard() || launches {
+            Confirm::Keyboard
+        } else {
+            Confirm::All
         };
         let question = || Question { action: action.clone(), dangers, remedy: self.remedy };
         Ok((self.confirm >= asked_from).then(question))
@@ -105,13 +107,12 @@ impl Gate {
     fn check_enabled(&self, driver: &impl Driver, action: &Action) -> Result<()> {
         let tool = action.tool();
         let disabled = |what| Err(ToolError::of(ErrorKind::Disabled, what));
-        let holds_more_than_modifiers =
-            action.held().is_some_and(|held| held.keys().iter().any(|key| !key.is_modifier()));
+
         if !driver.serves(tool) {
             Err(ToolError::unsupported(tool))
         } else if self.disabled.contains(&tool) {
             disabled(format!("{tool} is disabled here; use another tool"))
-        } else if holds_more_than_modifiers && self.disabled.contains(&Tool::Key) {
+        } else if action.holds_more_than_modifiers() && self.disabled.contains(&Tool::Key) {
             disabled(format!("key is disabled here, so {tool} can hold only modifier keys"))
         } else {
             Ok(())
@@ -137,17 +138,33 @@ impl Gate {
     }
 }
 
+/// Turns a no into the refusal that the model reads.
+pub fn verdict(approved: bool) -> Result<()> {
+    if approved {
+        return Ok(());
+    }
+    let message = "the user declined this call, and nothing was done; do not retry it another way";
+    Err(ToolError::of(ErrorKind::Declined, message))
+}
+
 impl Question {
+    /// How long the user has to answer.
+    pub const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
+
+    /// Whether any key would go down, keys held during a pointer action included.
+    pub fn uses_keyboard(&self) -> bool {
+        self.action.uses_keyboard()
+    }
+
+    /// Whether it would close, quit, delete, lock or run something, as far as its keys tell.
+    pub fn is_dangerous(&self) -> bool {
+        !self.dangers.is_empty()
+    }
+
     /// Asks `approver`, and turns anything but a yes into the refusal that the model reads.
     pub(crate) async fn put_to(&self, approver: Option<&dyn Approver>) -> Result<()> {
         let Some(approver) = approver else { return Err(self.unanswerable()) };
-        match approver.approve(self).await? {
-            true => Ok(()),
-            false => Err(ToolError::of(
-                ErrorKind::Declined,
-                "the user declined this call, and nothing was done; do not retry it another way",
-            )),
-        }
+        verdict(approver.approve(self).await?)
     }
 
     fn unanswerable(&self) -> ToolError {

@@ -7,7 +7,7 @@ use std::{
         Arc,
         atomic::{AtomicU64, Ordering},
     },
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use deskhand_protocol::{Action, Tool, quote};
@@ -15,11 +15,8 @@ use futures_util::{FutureExt, future::select_all};
 
 use crate::{
     Approver, Attempt, BoxFuture, Brake, Context, Decision, Driver, ErrorKind, Gate, Observer,
-    Outcome, Question, Result, Ticket, ToolError, queue::Queue,
+    Outcome, Question, Result, Ticket, ToolError, gate, queue::Queue,
 };
-
-/// How long someone whom an observer asks has to answer.
-const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
 
 /// A driver behind its gate. Calls run one at a time, in the order in which they took a place.
 pub struct Session<D> {
@@ -107,7 +104,7 @@ impl<D: Driver> Session<D> {
             self.driver.execute(&cx, attempt.action.clone()).await
         };
         let result = AssertUnwindSafe(call).catch_unwind().await;
-        let result = result.unwrap_or_else(|_| Err(ToolError::unexpected("a panic")));
+        let result = result.unwrap_or_else(|_| Err(ToolError::panicked()));
         let result = result.map_err(|error| attempt.brake.explain(error));
         report.finish(&result);
         for observer in &self.observers {
@@ -155,9 +152,7 @@ impl<D: Driver> Session<D> {
         let (verdict, by_observer) = tokio::select! {
             biased;
             Some(verdict) = caller => (verdict, false),
-            answer = first_answer(others), if !alone => {
-                (question.put_to(Some(&Given(answer?))).await, true)
-            }
+            answer = first_answer(others), if !alone => (gate::verdict(answer?), true),
         };
         if verdict.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Declined) {
             let decision = Decision { approved: verdict.is_ok(), by_observer };
@@ -169,17 +164,8 @@ impl<D: Driver> Session<D> {
 
 async fn first_answer(answers: Vec<BoxFuture<'static, bool>>) -> Result<bool> {
     let late = "the user did not answer the request for approval in time, so nothing was done";
-    let first = tokio::time::timeout(TIME_TO_ANSWER, select_all(answers)).await;
+    let first = tokio::time::timeout(Question::TIME_TO_ANSWER, select_all(answers)).await;
     first.map(|(answer, ..)| answer).map_err(|_| ToolError::of(ErrorKind::Unconfirmed, late))
-}
-
-/// An answer that is already known.
-struct Given(bool);
-
-impl Approver for Given {
-    fn approve<'a>(&'a self, _: &'a Question) -> BoxFuture<'a, Result<bool>> {
-        Box::pin(async { Ok(self.0) })
-    }
 }
 
 /// Tells the observers of a call's start and end, even if the caller drops it in between.

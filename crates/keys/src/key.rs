@@ -83,7 +83,7 @@ impl Key {
 
     /// The one key that stands for all keys with this one's effect as a modifier. The usual X
     /// layouts give Meta the effect of Alt, and Hyper that of Super.
-    pub(crate) fn either_side(self) -> Self {
+    pub fn either_side(self) -> Self {
         match self.0 {
             0xffe1..=0xffe2 => Self::SHIFT,
             0xffe3..=0xffe4 => Self::CTRL,

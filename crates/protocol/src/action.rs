@@ -236,6 +236,11 @@ impl Action {
         }
     }
 
+    /// Whether a pointer action holds a key that is no modifier, and so presses it.
+    pub fn holds_more_than_modifiers(&self) -> bool {
+        self.held().is_some_and(|held| held.keys().iter().any(|key| !key.is_modifier()))
+    }
+
     /// Every chord that this step presses or holds.
     pub fn chords(&self) -> &[Chord] {
         match self {

@@ -18,7 +18,7 @@ struct Spec {
 
 macro_rules! tools {
     ($($variant:ident $name:literal $mcp:expr, $toolset:expr, $about:literal;)*) => {
-        /// A tool: one of the toolset's 17 members, or an extra that only MCP serves.
+        /// A tool: one of the toolset's 17 members, or an extra.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         pub enum Tool {
             $(#[doc = concat!("`", $name, "`")] $variant,)*

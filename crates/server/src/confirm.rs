@@ -6,7 +6,7 @@
 use std::{
     collections::VecDeque,
     sync::{Mutex, OnceLock},
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use deskhand_core::{
@@ -25,8 +25,7 @@ use serde_json::{Value, json};
 use crate::lock;
 
 const FIELD: &str = "approve";
-/// How long the user has to answer.
-const TIME_TO_ANSWER: Duration = Duration::from_secs(600);
+
 const MAX_OPEN: usize = 1024;
 
 /// The questions that a client has been sent away with. A state is signed together with the
@@ -57,7 +56,8 @@ impl OpenQuestions {
         let index = unanswered.iter().position(|(_, open)| *open == *nonce)?;
         let (asked, _) = unanswered.remove(index)?;
         // Other calls run while this one is away, and on a real screen they could press "yes".
-        (asked.elapsed() < TIME_TO_ANSWER && !takeover().agent_acted_since(asked)).then_some(())
+        (asked.elapsed() < Question::TIME_TO_ANSWER && !takeover().agent_acted_since(asked))
+            .then_some(())
     }
 }
 
@@ -93,8 +93,11 @@ impl<'a> Elicitation<'a> {
     async fn ask_now(&self, prompt: &str) -> Result<bool> {
         let form: ElicitRequestParams =
             serde_json::from_value(form(prompt)).map_err(ToolError::unexpected)?;
-        let answer =
-            self.request.peer.create_elicitation_with_timeout(form, Some(TIME_TO_ANSWER)).await;
+        let answer = self
+            .request
+            .peer
+            .create_elicitation_with_timeout(form, Some(Question::TIME_TO_ANSWER))
+            .await;
         answer.map(is_yes).map_err(|_| unconfirmed("the client gave no answer from the user"))
     }
 

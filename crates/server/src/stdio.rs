@@ -2,7 +2,9 @@
 
 use std::{io, sync::Arc, time::Duration};
 
-use deskhand_core::{CancellationToken, Desktop, Driver, Session, lines};
+use deskhand_core::{
+    CancellationToken, Desktop, Driver, Session, lines, protocol::limits::TooLarge,
+};
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
     model::{ClientJsonRpcMessage, ClientRequest, ServerJsonRpcMessage, ServerResult},
@@ -21,7 +23,7 @@ use crate::{Handler, handler::Arrival};
 const GRACE: Duration = Duration::from_secs(5);
 
 struct Stdio {
-    input: mpsc::Receiver<Result<Vec<u8>, lines::TooLong>>,
+    input: mpsc::Receiver<Result<Vec<u8>, TooLarge>>,
     output: lines::Writer,
     session: Arc<Session<Desktop>>,
     /// Cancels every call; each is still answered.
@@ -138,7 +140,7 @@ fn is_success(message: &ServerJsonRpcMessage) -> bool {
 
 /// The refusal quotes nothing of the line, which may hold typed text.
 fn parse(
-    line: Result<Vec<u8>, lines::TooLong>,
+    line: Result<Vec<u8>, TooLarge>,
 ) -> Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>> {
     let refuse = |error, id| Box::new(ServerJsonRpcMessage::error(error, id));
     let line =

@@ -12,8 +12,8 @@ use deskhand_core::{
 };
 use serde_json::{Map, Value, json};
 
-pub const FORMAT: &str = "deskhand-recording";
-pub const VERSION: u32 = 1;
+const FORMAT: &str = "deskhand-recording";
+const VERSION: u32 = 1;
 
 /// What stands for typed text where the model's intent or an error repeats it.
 const HIDDEN: &str = "[typed text]";
@@ -229,8 +229,7 @@ fn texts_of(step: &Action) -> Vec<String> {
 
 /// Whether a printable key goes down before any modifier has made the chord a shortcut.
 fn types_text(chord: &Chord) -> bool {
-    // Control, then Meta, Alt, Super and Hyper, on either side.
-    let commands = |key: &&Key| matches!(key.keysym(), 0xffe3..=0xffe4 | 0xffe7..=0xffee);
+    let commands = |key: &&Key| matches!(key.either_side(), Key::CTRL | Key::ALT | Key::SUPER);
     // Dead keys, then the keypad's space, signs and digits.
     let prints = |key: &Key| {
         key.to_char().is_some()

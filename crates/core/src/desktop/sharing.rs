@@ -10,7 +10,6 @@ use super::Operator;
 use crate::{
     ErrorKind, Result, ToolError,
     person::{Tick, Window, takeover},
-    settle::SAMPLE,
 };
 
 /// How long an action waits for the person to be still.
@@ -162,10 +161,10 @@ impl Operator {
 
     /// Before each chord, since one that came earlier in the action may have changed windows.
     pub fn spare_approver(&mut self) -> Result<()> {
-        match !self.sharing.approved_in.is_empty() {
-            true => self.seat_focus().and_then(|focus| self.check_not_approver(focus)),
-            false => Ok(()),
+        if self.sharing.approved_in.is_empty() {
+            return Ok(());
         }
+        self.seat_focus().and_then(|focus| self.check_not_approver(focus))
     }
 
     fn check_not_approver(&self, window: Option<Window>) -> Result<()> {
@@ -232,14 +231,12 @@ impl Operator {
 
     fn refocus(&mut self, window: Window) -> Result<()> {
         self.parts.seat.as_mut().map_or(Ok(()), |seat| seat.give_focus(window))?;
-        let end = Instant::now() + REFOCUS;
-        while self.seat_focus()?.is_none_or(|focus| focus.id != window.id) {
-            if Instant::now() >= end {
-                let why = "the user moved the keyboard focus and your window did not take it back";
-                return Err(interrupted(format!("{why}, so no key was sent; {CLICK_FIRST}")));
-            }
-            self.pause(SAMPLE)?;
+        let has_it = |it: &mut Self| Ok(it.seat_focus()?.filter(|focus| focus.id == window.id));
+        if self.watch_for(REFOCUS, has_it)?.is_none() {
+            let why = "the user moved the keyboard focus and your window did not take it back";
+            return Err(interrupted(format!("{why}, so no key was sent; {CLICK_FIRST}")));
         }
+
         self.settler.stir(Instant::now());
         self.note("The user had moved the keyboard focus; it was given back to your window.");
         Ok(())
@@ -271,7 +268,7 @@ fn sends_input(step: &Action) -> bool {
 fn is_keys(step: &Action) -> bool {
     matches!(step, Action::Type(_) | Action::Key(_) | Action::HoldKey(_))
         // Held keys go down before the click, and only modifiers wait for it.
-        || step.held().is_some_and(|held| !held.keys().iter().all(|key| key.is_modifier()))
+        || step.holds_more_than_modifiers()
 }
 
 fn picks_window(step: &Action) -> bool {

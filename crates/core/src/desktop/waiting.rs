@@ -35,6 +35,21 @@ impl Operator {
         }
     }
 
+    /// Asks until there is an answer, for at most `patience`.
+    pub fn watch_for<T>(
+        &mut self,
+        patience: Duration,
+        mut look: impl FnMut(&mut Self) -> Result<Option<T>>,
+    ) -> Result<Option<T>> {
+        let end = Instant::now() + patience;
+        loop {
+            match look(self)? {
+                None if Instant::now() < end => self.pause(SAMPLE)?,
+                answer => return Ok(answer),
+            }
+        }
+    }
+
     /// The member `wait`. The last input's reaction is followed meanwhile.
     pub fn wait(&mut self, duration: Duration) -> Result<()> {
         let end = Instant::now() + duration;

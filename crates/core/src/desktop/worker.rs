@@ -76,7 +76,7 @@ impl Worker {
             result
         });
         let result = panic::catch_unwind(attempt);
-        let result = result.unwrap_or_else(|_| Err(ToolError::unexpected("a panic")));
+        let result = result.unwrap_or_else(|_| Err(ToolError::panicked()));
         result.map_err(|error| {
             if error.kind() != ErrorKind::Lost {
                 return error;

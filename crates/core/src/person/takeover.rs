@@ -192,10 +192,10 @@ impl Takeover {
     /// A modifier, or a chord such as alt+Tab, takes the person out of a window and answers nothing
     /// in it. With a letter or Return, the chord may press a button.
     fn switches_windows(&self, key: &[Key]) -> bool {
-        const ALT_TO_HYPER: std::ops::RangeInclusive<u32> = 0xffe7..=0xffee;
         let answers =
             |key: &Key| *key == Key::RETURN || key.to_char().is_some_and(char::is_alphabetic);
-        let leaving = self.held_keys().iter().any(|key| ALT_TO_HYPER.contains(&key.keysym()));
+        let leaving =
+            self.held_keys().iter().any(|key| matches!(key.either_side(), Key::ALT | Key::SUPER));
         key.iter().any(|key| key.is_modifier()) || (leaving && !key.iter().any(answers))
     }
 

@@ -17,7 +17,7 @@ where
         Box::pin(async {
             let answer = AssertUnwindSafe(async { (self.0)(question.clone()).await });
             let answer = answer.catch_unwind().await;
-            answer.unwrap_or_else(|_| Err(ToolError::unexpected("a panic"))).map_err(|error| {
+            answer.unwrap_or_else(|_| Err(ToolError::panicked())).map_err(|error| {
                 let Some(cause) = error.source() else { return error };
                 tracing::error!("confirm failed: {cause}");
                 let message = "the user could not be asked to approve this call, so nothing was \
@@ -25,17 +25,5 @@ where
                 ToolError::of(ErrorKind::Unconfirmed, message)
             })
         })
-    }
-}
-
-impl Question {
-    /// Whether any key would go down, keys held during a pointer action included.
-    pub fn uses_keyboard(&self) -> bool {
-        self.action.uses_keyboard()
-    }
-
-    /// Whether it would close, quit, delete, lock or run something, as far as its keys tell.
-    pub fn is_dangerous(&self) -> bool {
-        !self.dangers.is_empty()
     }
 }

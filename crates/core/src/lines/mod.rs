@@ -3,12 +3,15 @@
 //! Each side has a plain thread, which works for pipes, sockets, files and terminals alike, and
 //! never holds up the program's exit.
 
+#[cfg_attr(target_os = "linux", path = "linux.rs")]
+#[cfg_attr(not(target_os = "linux"), path = "elsewhere.rs")]
+mod pipe;
+
 use std::{
     io::{self, BufRead, Read, Write},
     thread,
 };
 
-pub use deskhand_protocol::limits::TooLarge as TooLong;
 use deskhand_protocol::limits::{self, TooLarge};
 use tokio::sync::{mpsc, oneshot};
 
@@ -44,22 +47,9 @@ pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLarge>> {
 
 /// Completes once nobody is left to read standard output. Only Linux tells before a write fails.
 pub async fn reader_gone() {
-    #[cfg(target_os = "linux")]
-    {
-        use rustix::event::{PollFd, PollFlags, poll};
-
-        let (tell, told) = oneshot::channel();
-        thread::spawn(move || {
-            let output = io::stdout();
-            // Errors and hang-ups are reported without being asked for.
-            let fds = &mut [PollFd::new(&output, PollFlags::empty())];
-            tell.send(rustix::io::retry_on_intr(|| poll(fds, None)).is_ok())
-        });
-        if told.await == Ok(true) {
-            return;
-        }
+    if !pipe::reader_has_gone().await {
+        std::future::pending().await
     }
-    std::future::pending().await
 }
 
 enum Job {
@@ -75,9 +65,7 @@ impl Writer {
     /// Takes over standard output.
     pub fn start() -> Self {
         let (sender, mut jobs) = mpsc::channel(BACKLOG);
-        // A pipe that holds a whole screenshot saves a wait for the reader every 64 KB.
-        #[cfg(target_os = "linux")]
-        let _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
+        pipe::widen();
         thread::spawn(move || -> io::Result<()> {
             while let Some(job) = jobs.blocking_recv() {
                 match job {
