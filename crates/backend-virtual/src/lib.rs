@@ -19,7 +19,7 @@ use deskhand_core::{
     backend::{Abilities, Finding, Life, Options, Parts, Registration, Sandbox, inventory},
     protocol::{Launch, Tool},
 };
-use deskhand_x11::{Address, Applications, Area, Display, Scope, Selection, WindowList};
+use deskhand_x11::{Area, Selection, WindowList};
 use manager::Manager;
 use vnc::Vnc;
 use xvfb::Xvfb;
@@ -48,9 +48,9 @@ fn open(options: &Options) -> Result<Parts> {
     let manager = Manager::start(&xvfb.address)?;
     let vnc = options.vnc.then(|| Vnc::start(&xvfb.address)).transpose()?;
     let address = xvfb.address.clone();
-    let mut parts = connect(&address)?;
+    let mut parts = deskhand_x11::open(&address)?;
     parts.abilities = abilities(&xvfb, bus, options)?;
-    parts.twin = Some(Arc::new(move || connect(&address)));
+    parts.twin = Some(Arc::new(move || Ok(deskhand_x11::open(&address)?)));
     parts.life = Some(Box::new(Processes { vnc, manager, xvfb }));
     Ok(parts)
 }
@@ -74,12 +74,6 @@ fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Ab
     abilities.reader = Some(Box::new(Accessibility::new(move || Ok(Some(bus_address.clone())))));
     abilities.launcher = Some(Box::new(Apps::new(&options.launching, xvfb, bus)));
     Ok(abilities)
-}
-
-fn connect(address: &Address) -> Result<Parts> {
-    let mut parts = Parts::new(format!("DISPLAY={}", address.display), Display::open(address)?);
-    parts.signals = Some(Box::new(Applications::watch(address, Scope::AllClients)?));
-    Ok(parts)
 }
 
 impl Life for Processes {

@@ -1,16 +1,9 @@
 //! The window manager.
 
-use std::{
-    thread,
-    time::{Duration, Instant},
-};
-
 use deskhand_core::{Result, ToolError};
 use deskhand_x11::{Address, Link};
 
 use crate::process::{self, Process};
-
-const START_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub struct Manager {
     address: Address,
@@ -28,12 +21,9 @@ impl Manager {
         command.env("HOME", "/dev/null").env("LANG", "C.UTF-8");
         let mut process = Process::spawn(command, "openbox")?;
 
-        let (link, started) = (Link::connect(address)?, Instant::now());
-        while !link.window_manager_answers()? {
-            if process.has_ended() || started.elapsed() > START_TIMEOUT {
-                return Err(ToolError::new("the window manager, openbox, does not start"));
-            }
-            thread::sleep(Duration::from_millis(1));
+        let link = Link::connect(address)?;
+        if !process::comes_up(|| Ok(link.window_manager_answers()?), || process.has_ended())? {
+            return Err(ToolError::new("the window manager, openbox, does not start"));
         }
         Ok(Self { address: address.clone(), process })
     }

@@ -19,6 +19,8 @@ use rustix::{
     process::{Pid, Signal, getpid, getppid, kill_process, set_parent_process_death_signal},
 };
 
+/// How long a child may take to come up.
+pub const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long a child may take to tidy up.
 const GRACE: Duration = Duration::from_millis(500);
 
@@ -40,15 +42,34 @@ pub fn memory_file(content: &[u8]) -> io::Result<File> {
     Ok(file)
 }
 
+/// Has this process sent SIGTERM when the thread of `parent` that started it ends. It makes two
+/// system calls and allocates nothing, so it may follow a fork.
+pub fn tie_to(parent: Pid) -> io::Result<()> {
+    set_parent_process_death_signal(Some(Signal::TERM))?;
+    // The parent may have died before the line above.
+    if getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
+}
+
+/// Waits for a child to be ready; false if it ends first, or takes too long.
+pub fn comes_up(
+    mut is_ready: impl FnMut() -> Result<bool>,
+    mut has_ended: impl FnMut() -> bool,
+) -> Result<bool> {
+    let started = Instant::now();
+    while !is_ready()? {
+        if has_ended() || started.elapsed() > START_TIMEOUT {
+            return Ok(false);
+        }
+        thread::sleep(Duration::from_millis(1));
+    }
+    Ok(true)
+}
+
 impl Process {
     /// Starts `command`, whose program comes from the Debian package `package`.
     pub fn spawn(mut command: Command, package: &str) -> Result<Self> {
         let parent = getpid();
-        let tie = move || {
-            set_parent_process_death_signal(Some(Signal::TERM))?;
-            // The parent may have died before the line above.
-            if getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
-        };
+        let tie = move || tie_to(parent);
         // SAFETY: between fork and exec, `tie` makes two system calls and allocates nothing.
         unsafe { command.pre_exec(tie) };
         // In a group of its own, it does not get the terminal's Ctrl-C before we have tidied up.

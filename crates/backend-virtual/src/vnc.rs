@@ -5,15 +5,13 @@ use std::{
     process::Stdio,
     sync::mpsc,
     thread,
-    time::Duration,
 };
 
 use deskhand_core::{Result, ToolError, notice::Notice, secret};
 use deskhand_x11::Address;
 
-use crate::process::{self, Process};
+use crate::process::{self, Process, START_TIMEOUT};
 
-const START_TIMEOUT: Duration = Duration::from_secs(20);
 const ATTEMPTS: usize = 5;
 /// 64 characters, so that each random byte picks one evenly; none that look alike.
 const ALPHABET: &[u8; 64] = b"ABCDEFGHJKLMNPQRSTUVWXYZabcdefghijkmnopqrstuvwxyz23456789+=%@/:_";

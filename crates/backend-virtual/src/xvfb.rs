@@ -11,14 +11,13 @@ use deskhand_core::{Result, ToolError, picture::Size, secret};
 use deskhand_x11::{Address, Error, Link};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 
-use crate::process::{self, Process};
+use crate::process::{self, Process, START_TIMEOUT};
 
 /// Display numbers are drawn from here: clear of real displays, and rarely the same twice, so that
 /// a stale `DISPLAY` does not lead to another agent's desktop.
 const NUMBERS: std::ops::Range<u32> = 100..1000;
 const SIDES: std::ops::RangeInclusive<u32> = 64..=8192;
 const ATTEMPTS: usize = 5;
-const START_TIMEOUT: Timespec = Timespec { tv_sec: 20, tv_nsec: 0 };
 
 pub struct Xvfb {
     pub address: Address,
@@ -80,9 +79,9 @@ fn listen(number: u32, size: Size, cookie: &[u8; 16]) -> Result<Option<Process>>
     let mut process = Process::spawn(command, "xvfb")?;
 
     let Some(report) = process.0.stdout.take() else { return Ok(None) };
+    let timeout = Timespec::try_from(START_TIMEOUT).map_err(ToolError::unexpected)?;
     let fds = &mut [PollFd::new(&report, PollFlags::IN)];
-    if rustix::io::retry_on_intr(|| poll(fds, Some(&START_TIMEOUT))).map_err(io::Error::from)? == 0
-    {
+    if rustix::io::retry_on_intr(|| poll(fds, Some(&timeout))).map_err(io::Error::from)? == 0 {
         return Err(ToolError::new("Xvfb did not come up in time; try again"));
     }
     Ok((BufReader::new(report).read_line(&mut String::new())? > 0).then_some(process))

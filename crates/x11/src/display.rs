@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use deskhand_core::{
     Result, ToolError,
-    backend::{Backend, Button, Keymap, Stroke},
+    backend::{Backend, Button, Keymap, Parts, Stroke},
     keys::{Chord, Key},
     picture::{DisplayPoint, Frame, Size},
     protocol::Direction,
@@ -21,6 +21,7 @@ use crate::{
     Address, Area, Link,
     capture::{self, Capture},
     keyboard::Keyboard,
+    signals::{Applications, Scope},
 };
 
 /// The screen, pointer and keyboard of an X display.
@@ -31,13 +32,13 @@ pub struct Display {
     keyboard: Keyboard,
 }
 
-impl Display {
-    /// Connects to the display at `address`.
-    pub fn open(address: &Address) -> crate::Result<Self> {
-        Self::on(Link::connect(address)?, Area::default())
-    }
+/// Opens the whole of a display that is the agent's alone.
+pub fn open(address: &Address) -> crate::Result<Parts> {
+    Display::on(Link::connect(address)?, Area::default())?.into_parts(address, Scope::AllClients)
+}
 
-    pub(crate) fn on(link: Link, area: Area) -> crate::Result<Self> {
+impl Display {
+    pub fn on(link: Link, area: Area) -> crate::Result<Self> {
         let link = Rc::new(link);
         Ok(Self {
             capture: Capture::new(&link)?,
@@ -47,8 +48,16 @@ impl Display {
         })
     }
 
-    pub(crate) fn link(&self) -> Rc<Link> {
+    pub fn link(&self) -> Rc<Link> {
         self.link.clone()
+    }
+
+    /// Adds its name, and the signals of the applications in `scope`.
+    pub fn into_parts(self, address: &Address, scope: Scope) -> crate::Result<Parts> {
+        let applications = Applications::watch(address, scope, self.area.clone())?;
+        let mut parts = Parts::new(format!("DISPLAY={}", address.display), self);
+        parts.signals = Some(Box::new(applications));
+        Ok(parts)
     }
 }
 

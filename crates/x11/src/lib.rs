@@ -18,9 +18,9 @@ mod windows;
 
 pub use area::Area;
 pub use clipboard::Selection;
-pub use display::Display;
+pub use display::open;
 pub use error::{Error, Result};
 pub use link::{Address, Link};
 pub use real::RealScreen;
-pub use signals::{Applications, Scope};
+
 pub use windows::WindowList;

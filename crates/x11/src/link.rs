@@ -5,7 +5,7 @@ use std::{os::fd::AsFd, time::Duration};
 use deskhand_core::{ToolError, picture::Rect};
 use rustix::event::PollFlags;
 use x11rb::{
-    COPY_DEPTH_FROM_PARENT, COPY_FROM_PARENT, NONE,
+    COPY_DEPTH_FROM_PARENT, COPY_FROM_PARENT, CURRENT_TIME, NONE,
     connection::{Connection, RequestConnection},
     protocol::{
         Event,
@@ -13,8 +13,8 @@ use x11rb::{
         xfixes::{ConnectionExt as _, Region},
         xkb::{DeviceSpec, ID},
         xproto::{
-            AccessControl, Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask,
-            Family, HostMode, Window, WindowClass,
+            AccessControl, Atom, AtomEnum, ChangeWindowAttributesAux, ClientMessageEvent,
+            ConnectionExt as _, EventMask, Family, HostMode, Window, WindowClass,
         },
     },
     reexports::x11rb_protocol::{parse_display::parse_display, xauth::get_auth},
@@ -29,6 +29,8 @@ use crate::{
     stream::{BoundedStream, ready},
 };
 
+/// Marks a request as the user's own, which a manager does not second-guess.
+pub const FROM_PAGER: u32 = 2;
 const EXTENSIONS: [&str; 8] =
     ["BIG-REQUESTS", "DAMAGE", "MIT-SHM", "RANDR", "X-Resource", "XFIXES", "XKEYBOARD", "XTEST"];
 
@@ -37,6 +39,7 @@ x11rb::atom_manager! {
         WM_PROTOCOLS,
         WM_STATE,
         _DESKHAND_FENCE,
+        _NET_ACTIVE_WINDOW,
         _NET_FRAME_EXTENTS,
         _NET_REQUEST_FRAME_EXTENTS,
         _NET_SUPPORTING_WM_CHECK,
@@ -151,6 +154,28 @@ impl Link {
             }
         }
         Ok(())
+    }
+
+    /// Has this connection told of `events` on `window`, and of no others there.
+    pub(crate) fn listen(&self, window: Window, events: EventMask) -> Result<()> {
+        self.x.change_window_attributes(
+            window,
+            &ChangeWindowAttributesAux::new().event_mask(events),
+        )?;
+        Ok(())
+    }
+
+    /// Sends the window manager a request about `window`.
+    pub(crate) fn ask_manager(&self, window: Window, kind: Atom, data: [u32; 5]) -> Result<()> {
+        let request = ClientMessageEvent::new(32, window, kind, data);
+        let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
+        self.x.send_event(false, self.root, manager, request)?;
+        self.sync()
+    }
+
+    /// Asks the window manager to raise `window` and give it the keyboard.
+    pub(crate) fn activate(&self, window: Window) -> Result<()> {
+        self.ask_manager(window, self.atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, CURRENT_TIME, 0, 0, 0])
     }
 
     /// The next event, if one comes within `timeout`; `None` for that waits for ever.

@@ -7,13 +7,12 @@ use deskhand_core::{
 };
 use x11rb::{
     CURRENT_TIME,
-    protocol::xproto::{self, Atom, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask},
+    protocol::xproto::{self, Atom, AtomEnum, ConnectionExt as _},
+    wrapper::ConnectionExt as _,
 };
 
-use crate::{Address, Area, Link, Result, error::unless_refused};
+use crate::{Address, Area, Link, Result, error::unless_refused, link::FROM_PAGER};
 
-/// Marks a request as the user's own, which a manager does not second-guess.
-const FROM_PAGER: u32 = 2;
 const ADD_STATE: u32 = 1;
 /// The 32-bit units of a title that are fetched.
 const TEXT_UNITS: u32 = 1024;
@@ -22,7 +21,6 @@ x11rb::atom_manager! {
     Atoms: AtomsCookie {
         AT_SPI_BUS,
         _GTK_FRAME_EXTENTS,
-        _NET_ACTIVE_WINDOW,
         _NET_CLIENT_LIST,
         _NET_CLOSE_WINDOW,
         _NET_WM_NAME,
@@ -60,7 +58,6 @@ impl WindowList {
 
     /// Tells applications that start from now on where the accessibility bus is.
     pub fn announce_accessibility_bus(&self, address: &str) -> Result<()> {
-        use x11rb::wrapper::ConnectionExt as _;
         let (Link { x, root, .. }, mode) = (&self.link, xproto::PropMode::REPLACE);
         x.change_property8(
             mode,
@@ -133,16 +130,13 @@ impl WindowList {
         let (across, down) =
             (atoms._NET_WM_STATE_MAXIMIZED_HORZ, atoms._NET_WM_STATE_MAXIMIZED_VERT);
         let (kind, data) = match change {
-            WindowChange::Focus => (atoms._NET_ACTIVE_WINDOW, [FROM_PAGER, CURRENT_TIME, 0, 0, 0]),
+            WindowChange::Focus => return self.link.activate(window),
             WindowChange::Maximize => {
                 (atoms._NET_WM_STATE, [ADD_STATE, across, down, FROM_PAGER, 0])
             }
             WindowChange::Close => (atoms._NET_CLOSE_WINDOW, [CURRENT_TIME, FROM_PAGER, 0, 0, 0]),
         };
-        let request = ClientMessageEvent::new(32, window, kind, data);
-        let manager = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-        self.link.x.send_event(false, self.link.root, manager, request)?;
-        self.link.sync()
+        self.link.ask_manager(window, kind, data)
     }
 }
 

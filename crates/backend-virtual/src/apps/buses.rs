@@ -4,8 +4,6 @@ use std::{
     fs,
     os::unix::ffi::OsStrExt,
     path::{Path, PathBuf},
-    thread,
-    time::{Duration, Instant},
 };
 
 use deskhand_core::{Result, ToolError, secret};
@@ -16,7 +14,6 @@ use crate::{
     xvfb::Xvfb,
 };
 
-const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// Where distributions keep the registry, without which GTK 4 and Qt tell nothing.
 const REGISTRIES: &[&str] = &[
     "/usr/libexec/at-spi2-registryd",
@@ -58,7 +55,7 @@ impl AccessibilityBus {
 
     /// Waits for it, and adds the registry.
     pub(super) fn complete(&mut self) -> Result<()> {
-        if !listens(&self.socket, || self.daemon.as_mut().is_none_or(Process::has_ended)) {
+        if !listens(&self.socket, || self.daemon.as_mut().is_none_or(Process::has_ended))? {
             return Err(does_not_start());
         }
         if self.registry.is_none()
@@ -95,15 +92,8 @@ pub fn address(socket: &Path) -> String {
 }
 
 /// Waits for a daemon to make its `socket`.
-pub fn listens(socket: &Path, mut has_ended: impl FnMut() -> bool) -> bool {
-    let started = Instant::now();
-    while !socket.exists() {
-        if has_ended() || started.elapsed() > START_TIMEOUT {
-            return false;
-        }
-        thread::sleep(Duration::from_millis(1));
-    }
-    true
+pub fn listens(socket: &Path, has_ended: impl FnMut() -> bool) -> Result<bool> {
+    process::comes_up(|| Ok(socket.exists()), has_ended)
 }
 
 pub fn does_not_start() -> ToolError {

@@ -27,6 +27,7 @@ use rustix::{
 };
 
 use super::shield::Shield;
+use crate::process::tie_to;
 
 /// How long applications may take to tidy up.
 const GRACE: Duration = Duration::from_millis(700);
@@ -84,10 +85,7 @@ impl Drop for Keeper {
 /// Returns in the application's half only.
 fn split(parent: Pid, reporter: RawFd) -> io::Result<()> {
     block(&signals(&[libc::SIGTERM, libc::SIGCHLD, libc::SIGPIPE, libc::SIGHUP]));
-    process::set_parent_process_death_signal(Some(Signal::TERM))?;
-    if process::getppid() != Some(parent) {
-        return Err(io::ErrorKind::Other.into());
-    }
+    tie_to(parent)?;
     process::set_child_subreaper(Some(process::getpid()))?;
     // SAFETY: this process has one thread, and both halves go on with system calls only.
     match unsafe { libc::fork() } {

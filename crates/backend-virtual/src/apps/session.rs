@@ -88,8 +88,7 @@ impl Session {
         let log = self.folders.runtime.join("bus.log");
         command.stderr(fs::File::create_new(&log)?);
         let mut bus = self.spawn(command)?;
-        let listens = buses::listens(&socket, || bus.has_ended());
-        if !listens {
+        if !buses::listens(&socket, || bus.has_ended())? {
             let said = fs::read_to_string(log).unwrap_or_default();
             return Err(match said.lines().find_map(|line| line.strip_prefix("bwrap: ")) {
                 Some(reason) => sandbox::refused_by_system(reason),

@@ -11,8 +11,7 @@ use x11rb::{
     protocol::{
         Event,
         xproto::{
-            Atom, AtomEnum, ChangeWindowAttributesAux, ConnectionExt as _, EventMask,
-            GetPropertyReply, Property, Window,
+            Atom, AtomEnum, ConnectionExt as _, EventMask, GetPropertyReply, Property, Window,
         },
     },
 };
@@ -80,9 +79,7 @@ impl Exchange {
     }
 
     fn follow_properties(&self, window: Window) -> Result<()> {
-        let events = ChangeWindowAttributesAux::new().event_mask(EventMask::PROPERTY_CHANGE);
-        self.link.x.change_window_attributes(window, &events)?;
-        Ok(())
+        self.link.listen(window, EventMask::PROPERTY_CHANGE)
     }
 
     /// The text in the form `target`, if the owner has that.

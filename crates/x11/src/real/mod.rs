@@ -14,7 +14,7 @@ use seat::XSeat;
 use watcher::Watcher;
 use x11rb::protocol::xproto::ConnectionExt as _;
 
-use crate::{Address, Applications, Area, Display, Link, Result, Scope};
+use crate::{Address, Area, Link, Result, display::Display, signals::Scope};
 
 /// A display that the agent shares with a person, whose input is watched from here on.
 #[derive(Clone)]
@@ -54,20 +54,13 @@ impl RealScreen {
         link.ledger = Some(Box::new(Ledger::new(guardian, self.watcher.clone())));
         let display = Display::on(link, area.clone())?;
         let seat = XSeat::new(display.link(), area.clone());
-        let mut parts = parts(&self.address, display, area)?;
+        let mut parts = display.into_parts(&self.address, Scope::Focused)?;
         parts.seat = Some(Box::new(seat));
         let (address, area) = (self.address.clone(), area.clone());
         parts.twin = Some(Arc::new(move || {
             let display = Display::on(Link::connect(&address)?, area.clone())?;
-            Ok(self::parts(&address, display, &area)?)
+            Ok(display.into_parts(&address, Scope::Focused)?)
         }));
         Ok(parts)
     }
-}
-
-fn parts(address: &Address, display: Display, area: &Area) -> Result<Parts> {
-    let mut parts = Parts::new(format!("DISPLAY={}", address.display), display);
-    let applications = Applications::watch(address, Scope::Focused)?;
-    parts.signals = Some(Box::new(applications.within(area.clone())));
-    Ok(parts)
 }

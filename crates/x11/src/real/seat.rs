@@ -13,8 +13,7 @@ use x11rb::{
     protocol::{
         xkb::{ConnectionExt as _, ID},
         xproto::{
-            self, AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, InputFocus,
-            KEY_RELEASE_EVENT, KeyButMask, ModMask,
+            self, AtomEnum, ConnectionExt as _, InputFocus, KEY_RELEASE_EVENT, KeyButMask, ModMask,
         },
     },
 };
@@ -65,17 +64,11 @@ impl XSeat {
     }
 
     fn activate(&self, window: xproto::Window) -> Result<()> {
-        /// As from a pager, which managers obey whatever their rules against focus stealing.
-        const FROM_THE_USER: u32 = 2;
-        let (link, x) = (&self.link, &self.link.x);
+        let link = &self.link;
         if link.window_manager()?.is_some() {
-            let active = x.intern_atom(false, b"_NET_ACTIVE_WINDOW")?.reply()?.atom;
-            let request = ClientMessageEvent::new(32, window, active, [FROM_THE_USER, 0, 0, 0, 0]);
-            let to = EventMask::SUBSTRUCTURE_REDIRECT | EventMask::SUBSTRUCTURE_NOTIFY;
-            x.send_event(false, link.root, to, request)?;
-        } else {
-            x.set_input_focus(InputFocus::PARENT, window, CURRENT_TIME)?.ignore_error();
+            return link.activate(window);
         }
+        link.x.set_input_focus(InputFocus::PARENT, window, CURRENT_TIME)?.ignore_error();
         link.sync()
     }
 

@@ -25,9 +25,8 @@ use x11rb::{
         xinput::{self, ConnectionExt as _, Device, DeviceId, XIEventMask},
         xkb::{ConnectionExt as _, ID},
         xproto::{
-            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ChangeWindowAttributesAux,
-            ConnectionExt as _, EventMask, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode,
-            MOTION_NOTIFY_EVENT,
+            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, EventMask,
+            KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode, MOTION_NOTIFY_EVENT,
         },
     },
     wrapper::ConnectionExt as _,
@@ -82,8 +81,7 @@ impl Watcher {
         let raw = xinput::EventMask { deviceid: Device::ALL.into(), mask: vec![mask] };
         x.xinput_xi_select_events(link.root, &[raw])?.check()?;
         x.randr_select_input(link.root, NotifyMask::SCREEN_CHANGE)?;
-        let changes = ChangeWindowAttributesAux::new().event_mask(EventMask::STRUCTURE_NOTIFY);
-        x.change_window_attributes(link.root, &changes)?;
+        link.listen(link.root, EventMask::STRUCTURE_NOTIFY)?;
 
         let (own_keyboard, shared) = (own.deviceid, devices.iter().map(|it| it.deviceid).collect());
         let watcher = Arc::new(Self { link, shared, own_keyboard, expected: Mutex::default() });

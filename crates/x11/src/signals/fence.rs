@@ -10,8 +10,8 @@ use x11rb::{
     protocol::{
         Event,
         xproto::{
-            ChangeWindowAttributesAux, ClientMessageEvent, ConnectionExt as _, EventMask,
-            SELECTION_REQUEST_EVENT, SelectionRequestEvent,
+            ClientMessageEvent, ConnectionExt as _, EventMask, SELECTION_REQUEST_EVENT,
+            SelectionRequestEvent,
         },
     },
     wrapper::ConnectionExt as _,
@@ -100,7 +100,7 @@ impl Fence {
         let (window, atoms, direct) = (target.window, &link.atoms, EventMask::NO_EVENT);
         if target.pings {
             // The answer goes to the root: from GTK under the first mask, from Qt under the second.
-            listen_on_root(link, EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
+            link.listen(link.root, EventMask::SUBSTRUCTURE_NOTIFY | EventMask::STRUCTURE_NOTIFY)?;
             let data = [atoms._NET_WM_PING, self.token, window, 0, 0];
             let ping = ClientMessageEvent::new(32, window, atoms.WM_PROTOCOLS, data);
             link.x.send_event(false, window, direct, ping)?;
@@ -126,10 +126,12 @@ impl Fence {
             Stage::Application(_, application) if !answers => application.sleeps(link)?,
             _ => false,
         };
-        let mut timeout = match () {
-            () if asleep => Duration::ZERO,
-            () if answers => patience,
-            () => RETRY,
+        let mut timeout = if asleep {
+            Duration::ZERO
+        } else if answers {
+            patience
+        } else {
+            RETRY
         };
         while let Some(event) = link.next_event(Some(std::mem::take(&mut timeout)))? {
             match event {
@@ -145,26 +147,19 @@ impl Fence {
                 _ => {}
             }
         }
-        Ok(match () {
-            () if asleep => Some(Stage::Passed),
-            // A window that has closed never answers.
-            () if link.focused()? != Some(target) => Some(Stage::Raised),
-            () => None,
-        })
+        if asleep {
+            return Ok(Some(Stage::Passed));
+        }
+        // A window that has closed never answers.
+        Ok((link.focused()? != Some(target)).then_some(Stage::Raised))
     }
 
     fn finish(&mut self, link: &Link) -> Result<()> {
         self.stage = Stage::Passed;
         // Nobody reads events between fences, so none may pile up.
-        listen_on_root(link, EventMask::NO_EVENT)?;
+        link.listen(link.root, EventMask::NO_EVENT)?;
         link.next_event(Some(Duration::ZERO)).map(drop)
     }
-}
-
-fn listen_on_root(link: &Link, mask: EventMask) -> Result<()> {
-    link.x
-        .change_window_attributes(link.root, &ChangeWindowAttributesAux::new().event_mask(mask))?;
-    Ok(())
 }
 
 impl Sleeper {

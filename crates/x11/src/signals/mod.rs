@@ -40,22 +40,10 @@ pub struct Applications {
 }
 
 impl Applications {
-    /// Starts watching the display at `address`.
-    pub fn watch(address: &Address, scope: Scope) -> crate::Result<Self> {
+    /// Starts watching the display at `address`, and heeds only what is drawn in `area`.
+    pub fn watch(address: &Address, scope: Scope, area: Area) -> crate::Result<Self> {
         let (link, recorder) = (Link::connect(address)?, Recorder::start(address)?);
-        Ok(Self {
-            link,
-            scope,
-            area: Area::default(),
-            recorder,
-            fence: Fence::default(),
-            family: Family::default(),
-        })
-    }
-
-    /// Heeds only what is drawn in `area`.
-    pub(crate) fn within(self, area: Area) -> Self {
-        Self { area, ..self }
+        Ok(Self { link, scope, area, recorder, fence: Fence::default(), family: Family::default() })
     }
 
     fn processes(&self) -> crate::Result<Vec<u32>> {
@@ -92,10 +80,12 @@ impl Signals for Applications {
 
     fn focus(&mut self) -> Result<Option<Focus>> {
         let Some(target) = self.link.focused()? else { return Ok(None) };
-        let kind = match () {
-            () if self.link.is_dialog(target.window)? => WindowKind::Dialog,
-            () if self.fence.gets_answers(&target) => WindowKind::Scripted,
-            () => WindowKind::Plain,
+        let kind = if self.link.is_dialog(target.window)? {
+            WindowKind::Dialog
+        } else if self.fence.gets_answers(&target) {
+            WindowKind::Scripted
+        } else {
+            WindowKind::Plain
         };
         Ok(Some(Focus { id: target.window.into(), kind }))
     }

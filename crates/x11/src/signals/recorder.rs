@@ -11,11 +11,7 @@ use std::{
 };
 
 use deskhand_core::backend::Drawing;
-use x11rb::protocol::{
-    Event,
-    damage::Damage,
-    xproto::{ChangeWindowAttributesAux, ConnectionExt as _, EventMask},
-};
+use x11rb::protocol::{Event, damage::Damage, xproto::EventMask};
 
 use super::grabs::Grab;
 use crate::{Address, Error, Link, Result};
@@ -42,11 +38,7 @@ pub struct Recorder {
 impl Recorder {
     pub fn start(address: &Address) -> Result<Self> {
         let link = Link::connect(address)?;
-        let events = EventMask::SUBSTRUCTURE_NOTIFY | EventMask::FOCUS_CHANGE;
-        link.x.change_window_attributes(
-            link.root,
-            &ChangeWindowAttributesAux::new().event_mask(events),
-        )?;
+        link.listen(link.root, EventMask::SUBSTRUCTURE_NOTIFY | EventMask::FOCUS_CHANGE)?;
         Grab::listen(&link)?;
         let log = Log {
             damage: link.track_damage()?,
