@@ -100,9 +100,10 @@ fn the_window_manager_is_killed_and_replaced() {
     let mut scene = Scene::new();
     let text = "aB天".repeat(40);
     let reply = scene.interrupt(("type", json!({"text": text})), "openbox", "KILL");
-    match reply.is_error() {
-        true => assert!(reply.text().contains("characters were sent"), "{}", reply.text()),
-        false => assert_eq!(scene.probe.text(), text),
+    if reply.is_error() {
+        assert!(reply.text().contains("characters were sent"), "{}", reply.text())
+    } else {
+        assert_eq!(scene.probe.text(), text)
     }
     scene.assert_usable();
     scene.pid_of("openbox");

@@ -113,9 +113,10 @@ fn only_the_owner_can_connect_and_never_over_tcp() {
     let display = session.display();
     assert!(display.run("xdpyinfo", &[]).contains("1280x800"));
 
-    let as_nobody: &[&str] = match rustix::process::geteuid().is_root() {
-        true => &["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"],
-        false => &["sudo", "--non-interactive", "--user=nobody"],
+    let as_nobody: &[&str] = if rustix::process::geteuid().is_root() {
+        &["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"]
+    } else {
+        &["sudo", "--non-interactive", "--user=nobody"]
     };
     let mut stranger = project::bare(as_nobody[0]);
     stranger.args(&as_nobody[1..]).args(["xdpyinfo", "-display", display.name()]);

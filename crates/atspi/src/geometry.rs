@@ -60,12 +60,10 @@ impl Space {
         let scale = if is_gtk { ratio.round() } else { (ratio * 4.0).round() / 4.0 }.max(1.0);
         let inset =
             |whole: u32, own: i32| ((f64::from(whole) - f64::from(own) * scale) / 2.0) as i32;
-        let (origin, offset) = match is_gtk4 {
-            true => (
-                FROM_WINDOW,
-                (area.x + inset(area.width, width), area.y + inset(area.height, height)),
-            ),
-            false => (FROM_SCREEN, (-corner.x, -corner.y)),
+        let (origin, offset) = if is_gtk4 {
+            (FROM_WINDOW, (area.x + inset(area.width, width), area.y + inset(area.height, height)))
+        } else {
+            (FROM_SCREEN, (-corner.x, -corner.y))
         };
         let own = |pixels: f64| (pixels / scale) as i32;
         let (left, top) = (own((-offset.0).into()), own((-offset.1).into()));

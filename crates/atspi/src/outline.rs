@@ -53,9 +53,10 @@ fn element(node: &Node) -> Option<Element> {
 fn prose(node: &Node) -> String {
     let text = node.text.as_deref().unwrap_or_default();
     // A bullet or a comma between links says nothing.
-    let has_words = match text.contains(EMBEDDED) {
-        true => text.chars().any(char::is_alphanumeric),
-        false => !text.trim().is_empty(),
+    let has_words = if text.contains(EMBEDDED) {
+        text.chars().any(char::is_alphanumeric)
+    } else {
+        !text.trim().is_empty()
     };
     if has_words || node.role.word == "heading" && !text.is_empty() {
         running_text(node).trim().to_owned()

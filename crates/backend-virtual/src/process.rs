@@ -42,7 +42,7 @@ pub fn memory_file(content: &[u8]) -> io::Result<File> {
     Ok(file)
 }
 
-/// Has this process sent SIGTERM when the thread of `parent` that started it ends. It makes two
+/// Asks for SIGTERM when the thread of `parent` that started it ends. It makes two
 /// system calls and allocates nothing, so it may follow a fork.
 pub fn tie_to(parent: Pid) -> io::Result<()> {
     set_parent_process_death_signal(Some(Signal::TERM))?;

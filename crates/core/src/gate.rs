@@ -107,7 +107,6 @@ impl Gate {
     fn check_enabled(&self, driver: &impl Driver, action: &Action) -> Result<()> {
         let tool = action.tool();
         let disabled = |what| Err(ToolError::of(ErrorKind::Disabled, what));
-
         if !driver.serves(tool) {
             Err(ToolError::unsupported(tool))
         } else if self.disabled.contains(&tool) {

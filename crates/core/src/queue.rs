@@ -36,9 +36,12 @@ impl Queue {
             }
             false
         });
-        ticket.ok_or_else(|| match self.0.borrow().closed {
-            true => ToolError::closed(),
-            false => ToolError::new(format!("{LIMIT} calls are waiting; let them finish first")),
+        ticket.ok_or_else(|| {
+            if self.0.borrow().closed {
+                ToolError::closed()
+            } else {
+                ToolError::new(format!("{LIMIT} calls are waiting; let them finish first"))
+            }
         })
     }
 

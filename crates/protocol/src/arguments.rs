@@ -89,9 +89,12 @@ fn number(value: &Value) -> Option<f64> {
 
 /// Some clients send a list as a string of JSON.
 fn list<T: Argument>(value: &Value, item: Kind, max: usize) -> Option<Vec<T>> {
-    let read = |items: &Vec<Value>| match items.len() <= max {
-        true => items.iter().map(|value| T::read(value, item)).collect(),
-        false => None,
+    let read = |items: &Vec<Value>| {
+        if items.len() <= max {
+            items.iter().map(|value| T::read(value, item)).collect()
+        } else {
+            None
+        }
     };
     match value {
         Value::String(json) => read(&serde_json::from_str(json).ok()?),

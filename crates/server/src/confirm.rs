@@ -25,7 +25,6 @@ use serde_json::{Value, json};
 use crate::lock;
 
 const FIELD: &str = "approve";
-
 const MAX_OPEN: usize = 1024;
 
 /// The questions that a client has been sent away with. A state is signed together with the
@@ -93,11 +92,8 @@ impl<'a> Elicitation<'a> {
     async fn ask_now(&self, prompt: &str) -> Result<bool> {
         let form: ElicitRequestParams =
             serde_json::from_value(form(prompt)).map_err(ToolError::unexpected)?;
-        let answer = self
-            .request
-            .peer
-            .create_elicitation_with_timeout(form, Some(Question::TIME_TO_ANSWER))
-            .await;
+        let limit = Some(Question::TIME_TO_ANSWER);
+        let answer = self.request.peer.create_elicitation_with_timeout(form, limit).await;
         answer.map(is_yes).map_err(|_| unconfirmed("the client gave no answer from the user"))
     }
 

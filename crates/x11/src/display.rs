@@ -90,12 +90,11 @@ impl Backend for Display {
         let origin = self.area.origin();
         let on_root = DisplayPoint { x: to.x + origin.x, y: to.y + origin.y };
         self.link.fake(MOTION_NOTIFY_EVENT, 0, Some(on_root))?;
-        match self.pointer()? == to {
-            true => Ok(()),
-            false => Err(ToolError::new(
-                "the pointer did not arrive: an application has confined or frozen it",
-            )),
+        if self.pointer()? != to {
+            let why = "the pointer did not arrive: an application has confined or frozen it";
+            return Err(ToolError::new(why));
         }
+        Ok(())
     }
 
     fn button(&mut self, button: Button, stroke: Stroke) -> Result<()> {

@@ -22,5 +22,4 @@ pub use display::open;
 pub use error::{Error, Result};
 pub use link::{Address, Link};
 pub use real::RealScreen;
-
 pub use windows::WindowList;

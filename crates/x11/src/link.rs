@@ -158,10 +158,8 @@ impl Link {
 
     /// Has this connection told of `events` on `window`, and of no others there.
     pub(crate) fn listen(&self, window: Window, events: EventMask) -> Result<()> {
-        self.x.change_window_attributes(
-            window,
-            &ChangeWindowAttributesAux::new().event_mask(events),
-        )?;
+        let events = ChangeWindowAttributesAux::new().event_mask(events);
+        self.x.change_window_attributes(window, &events)?;
         Ok(())
     }
 

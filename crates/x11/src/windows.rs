@@ -142,9 +142,10 @@ impl WindowList {
 
 /// The text in a property of type `kind`: X defines `STRING` as Latin-1.
 pub fn decode(kind: Atom, bytes: &[u8]) -> String {
-    match kind == Atom::from(AtomEnum::STRING) {
-        true => bytes.iter().copied().map(char::from).collect(),
-        false => String::from_utf8_lossy(bytes).into_owned(),
+    if kind == Atom::from(AtomEnum::STRING) {
+        bytes.iter().copied().map(char::from).collect()
+    } else {
+        String::from_utf8_lossy(bytes).into_owned()
     }
 }
 

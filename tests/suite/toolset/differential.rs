@@ -114,9 +114,10 @@ impl Oracle {
         let mut scenario = json!({"members": FEW, "confirm": "yes", "png": png(2, 2).base64()});
         scenario.as_object_mut().unwrap().extend(changes.as_object().unwrap().clone());
         let script = Script { scenario, ran: Arc::default() };
-        let ours = match script.scenario["members"] == json!(FEW) {
-            true => play(Few(script.clone()), &script),
-            false => play(Forwarding(script.clone()), &script),
+        let ours = if script.scenario["members"] == json!(FEW) {
+            play(Few(script.clone()), &script)
+        } else {
+            play(Forwarding(script.clone()), &script)
         };
         [self.0.ask(&script.scenario), ours.unwrap_or(json!("usage error"))]
     }
@@ -219,9 +220,10 @@ fn results_agree(oracle: &mut Oracle, name: &str) {
     oracle.same_failure(with("confirm", json!("no")));
     oracle.same_failure(with("confirm", json!("broken")));
     oracle.same_failure(with("configs", off(&[name])));
-    match FEW.contains(&name) {
-        true => oracle.same(json!({"calls": [valid_call(name)]})),
-        false => oracle.same_failure(json!({"calls": [valid_call(name)]})),
+    if FEW.contains(&name) {
+        oracle.same(json!({"calls": [valid_call(name)]}))
+    } else {
+        oracle.same_failure(json!({"calls": [valid_call(name)]}))
     };
 }
 

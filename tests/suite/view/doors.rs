@@ -34,9 +34,10 @@ fn a_stopped_desktop_outlasts_its_agent_until_it_is_let_go() {
         drop(input);
         assert!(bridge.exit_within(Duration::from_millis(300)).is_none());
         assert!(!viewer.look(1).is_empty());
-        match by_signal {
-            true => process::signal(bridge.id(), Signal::TERM),
-            false => viewer.order(1, json!("dismiss")),
+        if by_signal {
+            process::signal(bridge.id(), Signal::TERM)
+        } else {
+            viewer.order(1, json!("dismiss"))
         }
         assert!(bridge.exit_within(PATIENCE).unwrap().success());
     }

@@ -67,9 +67,10 @@ pub fn search_path() -> impl Iterator<Item = PathBuf> + use<> {
 
 /// The programs called `name`, or the one at that absolute path.
 pub fn on_path(name: &str) -> impl Iterator<Item = PathBuf> + use<> {
-    let candidates: Vec<_> = match name.contains('/') {
-        true => Some(PathBuf::from(name)).into_iter().filter(|it| it.is_absolute()).collect(),
-        false => search_path().map(|folder| folder.join(name)).collect(),
+    let candidates: Vec<_> = if name.contains('/') {
+        Some(PathBuf::from(name)).into_iter().filter(|it| it.is_absolute()).collect()
+    } else {
+        search_path().map(|folder| folder.join(name)).collect()
     };
     let runs = |file: fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;
     candidates.into_iter().filter(move |path| path.metadata().is_ok_and(runs))

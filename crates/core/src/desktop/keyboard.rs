@@ -135,10 +135,10 @@ impl Operator {
 
     /// Waits until the application has handled every key so far, or fails.
     pub fn keep_up(&mut self) -> Result<()> {
-        match self.fence(PATIENCE)? {
-            true => Ok(()),
-            false => Err(ToolError::new("the focused application stopped responding")),
+        if !self.fence(PATIENCE)? {
+            return Err(ToolError::new("the focused application stopped responding"));
         }
+        Ok(())
     }
 
     /// Within one action, waits for the keys so far as a following action would.

@@ -126,10 +126,10 @@ impl Operator {
 
     /// Fails if the running action must stop. It is called between any two primitives.
     pub fn checkpoint(&mut self) -> Result<()> {
-        match self.cx.cancel.is_cancelled() || self.closing.is_cancelled() {
-            true => Err(ToolError::cancelled()),
-            false => self.heed_person(),
+        if self.cx.cancel.is_cancelled() || self.closing.is_cancelled() {
+            return Err(ToolError::cancelled());
         }
+        self.heed_person()
     }
 
     pub fn check_life(&mut self) -> Result<()> {

@@ -37,12 +37,10 @@ pub struct LastClick {
 impl Operator {
     /// Refuses points while the last screenshot shows a screen of another size.
     pub fn check_size(&mut self) -> Result<()> {
-        match self.parts.backend.size()? == self.scale.screen {
-            true => Ok(()),
-            false => {
-                Err(ToolError::new("the screen has changed size; take a new screenshot first"))
-            }
+        if self.parts.backend.size()? != self.scale.screen {
+            return Err(ToolError::new("the screen has changed size; take a new screenshot first"));
         }
+        Ok(())
     }
 
     pub fn aim(&mut self, point: Point) -> Result<DisplayPoint> {
@@ -112,10 +110,10 @@ impl Operator {
 
     /// Releases the button that `left_mouse_down` pressed.
     pub fn unlatch(&mut self) -> Result<()> {
-        match std::mem::take(&mut self.latched) {
-            true => self.parts.backend.button(Button::Left, Stroke::Release),
-            false => Ok(()),
+        if std::mem::take(&mut self.latched) {
+            self.parts.backend.button(Button::Left, Stroke::Release)?;
         }
+        Ok(())
     }
 
     pub fn scroll(&mut self, scroll: &Scroll) -> Result<()> {

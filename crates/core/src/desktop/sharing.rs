@@ -48,13 +48,13 @@ impl Operator {
         seat.catch_up();
         let machine = takeover();
         machine.check()?;
-        match self.sharing.acting && self.sharing.turn != machine.tick() {
-            true => Err(interrupted(
+        if self.sharing.acting && self.sharing.turn != machine.tick() {
+            return Err(interrupted(
                 "the user took over the mouse or keyboard, so the action stopped and all that it \
                  held was let go; take a screenshot before going on",
-            )),
-            false => Ok(()),
+            ));
         }
+        Ok(())
     }
 
     /// Waits until the person is still, and undoes what they did to the aim of `action`.
@@ -70,10 +70,8 @@ impl Operator {
             ));
         }
         let tick = self.await_quiet()?;
-        self.sharing.approved_in = match self.cx.approved {
-            true => takeover().used_since_agent(),
-            false => Vec::new(),
-        };
+        self.sharing.approved_in =
+            if self.cx.approved { takeover().used_since_agent() } else { Vec::new() };
         let first = |among: fn(&Action) -> bool| action.steps().iter().find(|step| among(step));
         let aimed = first(|step| is_keys(step) || picks_window(step));
         let window = if aimed.is_some_and(is_keys) { self.window_for_keys(tick)? } else { None };
@@ -168,13 +166,12 @@ impl Operator {
     }
 
     fn check_not_approver(&self, window: Option<Window>) -> Result<()> {
-        match window.is_some_and(|it| self.sharing.approved_in.contains(&it.family)) {
-            true => Err(interrupted(
-                "the keys would go to the window in which the user may have approved this call",
-            )
-            .and(CLICK_FIRST)),
-            false => Ok(()),
+        if window.is_some_and(|it| self.sharing.approved_in.contains(&it.family)) {
+            let why =
+                "the keys would go to the window in which the user may have approved this call";
+            return Err(interrupted(why).and(CLICK_FIRST));
         }
+        Ok(())
     }
 
     pub fn seat_focus(&mut self) -> Result<Option<Window>> {

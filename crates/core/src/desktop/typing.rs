@@ -83,10 +83,14 @@ impl Operator {
             {
                 self.tap(&[key])?;
                 typing.sent += 1;
-                match typing.sent < typing.chars.len() && scripted {
-                    true if short => self.next_stage()?,
-                    true => self.keep_up().and_then(|()| self.let_work_finish())?,
-                    false => self.keep_up()?,
+                let must_wait = scripted && typing.sent < typing.chars.len();
+                if must_wait && short {
+                    self.next_stage()?;
+                } else {
+                    self.keep_up()?;
+                    if must_wait {
+                        self.let_work_finish()?;
+                    }
                 }
             } else {
                 let own_delay = match self.parts.seat {

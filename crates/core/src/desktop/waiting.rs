@@ -104,10 +104,10 @@ impl Operator {
 
     /// After input that takes no fence, only a sign of trouble is worth one.
     pub fn confirm_if_stopped(&mut self) -> Result<()> {
-        match self.parts.signals.as_mut().map_or(Ok(false), |signals| signals.any_stopped())? {
-            true => self.confirm_taken(),
-            false => Ok(()),
+        if self.parts.signals.as_mut().map_or(Ok(false), |signals| signals.any_stopped())? {
+            self.confirm_taken()?;
         }
+        Ok(())
     }
 
     /// Fails if the application that had `focus` has ended: further input would go astray.

@@ -41,9 +41,10 @@ impl Worker {
     pub fn work(mut self, inbox: &Receiver<Job>) {
         let mut watching = false;
         while !self.closing.is_cancelled() {
-            let next = match watching {
-                true => inbox.recv_timeout(SAMPLE),
-                false => inbox.recv().map_err(RecvTimeoutError::from),
+            let next = if watching {
+                inbox.recv_timeout(SAMPLE)
+            } else {
+                inbox.recv().map_err(RecvTimeoutError::from)
             };
             watching = match next {
                 Ok(job) => {

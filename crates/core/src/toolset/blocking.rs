@@ -45,9 +45,12 @@ impl<D: Driver> Blocking<D> {
         mut other: impl FnMut(&ToolUse) -> ToolResult,
     ) -> Result<Vec<ToolResult>, UsageError> {
         let mut turn = self.toolset.turn();
-        let answer = |call| match self.toolset.handles(call) {
-            true => self.runtime.block_on(turn.tool_result(call)),
-            false => Ok(other(call)),
+        let answer = |call| {
+            if self.toolset.handles(call) {
+                self.runtime.block_on(turn.tool_result(call))
+            } else {
+                Ok(other(call))
+            }
         };
         calls.iter().map(answer).collect()
     }

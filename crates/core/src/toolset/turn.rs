@@ -27,9 +27,10 @@ impl<D: Driver> Toolset<D> {
     ) -> Result<Vec<ToolResult>, UsageError> {
         let (mut turn, mut results) = (self.turn(), Vec::new());
         for call in calls {
-            results.push(match self.handles(call) {
-                true => turn.tool_result(call).await?,
-                false => other(call).await,
+            results.push(if self.handles(call) {
+                turn.tool_result(call).await?
+            } else {
+                other(call).await
             });
         }
         Ok(results)

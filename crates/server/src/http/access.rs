@@ -39,9 +39,10 @@ impl FromStr for Token {
 
     fn from_str(text: &str) -> Result<Self, Invalid> {
         let token = text.trim();
-        match !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()) {
-            true => Ok(Self(token.into())),
-            false => Err(Invalid("a token is printable ASCII with no spaces")),
+        if !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic()) {
+            Ok(Self(token.into()))
+        } else {
+            Err(Invalid("a token is printable ASCII with no spaces"))
         }
     }
 }
@@ -83,8 +84,9 @@ pub fn check_site(headers: &HeaderMap, allowed: &[Host]) -> Result<(), &'static 
     }
     let Some(origin) = text(header::ORIGIN) else { return Ok(()) };
     let is_ours = origin.split_once("://").is_some_and(|(_, site)| site.eq_ignore_ascii_case(host));
-    match is_ours || origin.parse().is_ok_and(|origin| allowed.contains(&origin)) {
-        true => Ok(()),
-        false => Err("this Origin is not allowed; name its host in the server's --allow-host"),
+    if is_ours || origin.parse().is_ok_and(|origin| allowed.contains(&origin)) {
+        Ok(())
+    } else {
+        Err("this Origin is not allowed; name its host in the server's --allow-host")
     }
 }

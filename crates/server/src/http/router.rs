@@ -78,9 +78,10 @@ impl Router {
     pub fn new(server: &Server, settings: &Settings) -> Self {
         // It is never started, and its thread ends here.
         let sample = (server.new_session)();
-        let limit = match sample.driver().backend().exclusive {
-            true => Limit::Exclusive,
-            false => Limit::AtMost(settings.max_desktops),
+        let limit = if sample.driver().backend().exclusive {
+            Limit::Exclusive
+        } else {
+            Limit::AtMost(settings.max_desktops)
         };
         let desktops = Desktops::new(server.clone(), limit, settings.idle_timeout);
         Self { desktops: Arc::new(desktops), tools: sample.tools().collect() }

@@ -74,9 +74,10 @@ impl Fence {
                     None => (Some(self.ask(link)?), None),
                 },
                 Stage::Manager(manager) => {
-                    match manager.process.is_none() || manager.sleeps(link)? {
-                        true => (Some(self.ask(link)?), None),
-                        false => (None, Some(RETRY)),
+                    if manager.process.is_none() || manager.sleeps(link)? {
+                        (Some(self.ask(link)?), None)
+                    } else {
+                        (None, Some(RETRY))
                     }
                 }
                 Stage::Application(target, _) => {
