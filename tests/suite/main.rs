@@ -15,6 +15,7 @@ mod limits;
 mod official_client;
 #[path = "desktop/mod.rs"]
 mod on_virtual;
+mod packaging;
 mod protocol;
 mod toolset;
 mod view;

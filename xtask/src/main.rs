@@ -9,6 +9,7 @@ mod conformance;
 mod demo;
 mod features;
 mod keysyms;
+mod package;
 mod setup;
 mod shell;
 mod test;
@@ -27,6 +28,8 @@ enum Task {
     Bench(bench::Options),
     /// Run the official MCP conformance suite against `serve --http`, in both eras
     Conformance,
+    /// Build each way to install, and do the main job through it
+    Package(package::Options),
     /// Rewrite the generated files: the key names and the tool reference
     Codegen,
     /// Only install what the tests need, so that `cargo test` works
@@ -39,6 +42,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Conformance => conformance::run(),
+        Task::Package(options) => package::run(&options),
         Task::Codegen => codegen::run(),
         Task::Setup => setup::for_tests(),
     }

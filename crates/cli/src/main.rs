@@ -5,6 +5,7 @@ mod doctor;
 mod flags;
 mod host;
 mod launching;
+mod manual;
 mod oversight;
 mod prompt;
 mod run;
@@ -16,7 +17,7 @@ mod view;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -44,6 +45,10 @@ enum Command {
     Run(run::Run),
     /// Try each backend on this machine, and say what to install or allow
     Doctor(doctor::Doctor),
+    /// Print the completions for a shell
+    Completions(manual::Completions),
+    /// Write the manual pages
+    Man(manual::Man),
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -67,6 +72,8 @@ async fn main() -> ExitCode {
         Command::Toolset(bridge) => bridge.run().await,
         Command::Run(run) => run.run(&key).await,
         Command::Doctor(doctor) => doctor.run(),
+        Command::Completions(completions) => completions.run(Cli::command()),
+        Command::Man(man) => man.run(Cli::command()),
     };
     result.map_or_else(
         |error| {

@@ -2,7 +2,7 @@
 
 use rig::http::{Agent, Server, TOKEN};
 use rig::process::{self, Signal, descendants, is_alive};
-use rig::{Era, Probe, Terminal, json, project, wait_eq, wait_until};
+use rig::{Era, OwnDisplay, Probe, Terminal, json, project, wait_eq, wait_until};
 
 use super::ERAS;
 
@@ -159,4 +159,17 @@ fn a_low_limit_of_open_files_is_raised() {
     let server = Server::of(command.arg(project::binary()).env("DESKHAND_TOKEN", TOKEN));
     let _agents = [(); 6].map(|()| server.agent(Era::Stateless));
     assert_eq!(displays(&server).len(), 6);
+}
+
+#[test]
+fn the_real_screen_serves_one_agent_at_a_time() {
+    let screen = OwnDisplay::start(640, 480);
+    let mut command = screen.display.command(project::binary());
+    command.args(["serve", "--http", "0", "--backend", "host"]).env("DESKHAND_TOKEN", TOKEN);
+    let server = Server::of(&mut command);
+    let (mut first, mut second) = (server.connect(Era::Handshake), server.connect(Era::Stateless));
+    look(&mut first).ok();
+    assert!(second.call("desktop", json!({"action": "open"})).error().contains("one real screen"));
+    first.leave();
+    assert_eq!(second.open().display().unwrap(), screen.display.name());
 }
