@@ -37,14 +37,14 @@ pub fn get_access() -> Result<()> {
         ("Input Monitoring", CGPreflightListenEventAccess() || CGRequestListenEventAccess()),
     ];
     let missing: Vec<_> = permissions.iter().filter(|it| !it.1).map(|it| it.0).collect();
-    match missing.is_empty() {
-        true => Ok(()),
-        false => Err(ToolError::new(format!(
-            "macOS has not allowed: {}. In System Settings, under Privacy & Security, allow each for \
-             the program that starts Deskhand (the terminal or the MCP client), and restart that",
-            missing.join(", ")
-        ))),
+    if missing.is_empty() {
+        return Ok(());
     }
+    Err(ToolError::new(format!(
+        "macOS has not allowed: {}. In System Settings, under Privacy & Security, allow each for \
+         the program that starts Deskhand (the terminal or the MCP client), and restart that",
+        missing.join(", ")
+    )))
 }
 
 pub fn pixels_per_point(monitor: &xcap::Monitor) -> Result<f64> {

@@ -15,7 +15,7 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts, Twin},
     keys::Chord,
-    person::{Monitor, Stop, takeover},
+    person::{Monitor, Vigil, takeover},
     picture::Rect,
     protocol::Tool,
 };
@@ -32,15 +32,6 @@ pub static MARK: LazyLock<u32> = LazyLock::new(|| RandomState::new().hash_one(0)
 
 #[derive(Clone)]
 pub struct Screen;
-
-/// However the watcher's thread ends, the agent stops.
-struct Vigil;
-
-impl Drop for Vigil {
-    fn drop(&mut self) {
-        takeover().halt(Stop::Blind);
-    }
-}
 
 impl Screen {
     pub fn watch(hotkey: &Chord) -> Result<Self> {

@@ -29,6 +29,15 @@ pub fn agent_pressed_last() -> bool {
     takeover().agent_pressed_last(Instant::now())
 }
 
+/// Held by a watcher's thread: however that ends, the agent stops.
+pub struct Vigil;
+
+impl Drop for Vigil {
+    fn drop(&mut self) {
+        takeover().halt(Stop::Blind);
+    }
+}
+
 /// What a system tells about the person's side of a screen, and does for them.
 pub trait Seat {
     /// Reports to the machine whatever input the watcher has been sent and has not yet read.

@@ -14,7 +14,7 @@ use std::{
 use deskhand_core::{
     ToolError,
     keys::{Chord, Key},
-    person::{Input, Stop, takeover},
+    person::{Input, Stop, Vigil, takeover},
 };
 use rustix::event::PollFlags;
 use x11rb::{
@@ -45,15 +45,6 @@ pub struct Watcher {
     pub own_keyboard: DeviceId,
     /// The agent's events that have yet to come back. Whoever reads events holds this.
     expected: Mutex<VecDeque<Sent>>,
-}
-
-/// However the thread ends, the agent stops.
-struct Vigil;
-
-impl Drop for Vigil {
-    fn drop(&mut self) {
-        takeover().halt(Stop::Blind);
-    }
 }
 
 impl Watcher {
