@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::process::Command;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Value, json};
 
-use crate::{PATIENCE, Picture, Reply, wait_for};
+use crate::{PATIENCE, Picture, Reply, loopback, wait_for};
 
 /// The only key that it accepts.
 pub const KEY: &str = "sk-test-not-a-real-key";
@@ -124,7 +124,7 @@ impl Api {
         let (stream, _) = wait_for("a request to the API", || self.listener.accept().ok());
         stream.set_read_timeout(Some(PATIENCE)).expect("a socket");
         let mut reader = BufReader::new(&stream);
-        let mut head = reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty());
+        let mut head = loopback::head(&mut reader);
         assert_eq!(head.next().as_deref(), Some("POST /v1/messages HTTP/1.1"));
         let header = |line: String| {
             line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))

@@ -17,6 +17,7 @@ mod bridge;
 mod display;
 pub mod http;
 mod lines;
+mod loopback;
 mod mcp;
 pub mod pages;
 mod person;

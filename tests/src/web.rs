@@ -3,15 +3,14 @@
 //! The page posts the value of its last script and gets the next script as the response, so an
 //! idle page makes no requests and uses no processor time.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::io::{self, BufReader, Read, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Arc, Mutex};
-use std::thread;
 
 use serde_json::Value;
 
-use crate::PATIENCE;
+use crate::{PATIENCE, loopback};
 
 const FRAME: &str = include_str!("../pages/frame.html");
 
@@ -30,8 +29,6 @@ struct Shared {
 
 impl Site {
     pub(crate) fn start(page: &str) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port");
-        let address = listener.local_addr().expect("an address");
         let (scripts, script_queue) = channel();
         let (value_queue, values) = channel();
         let shared = Arc::new(Shared {
@@ -39,14 +36,7 @@ impl Site {
             scripts: Mutex::new(script_queue),
             values: value_queue,
         });
-        let site = Arc::downgrade(&shared);
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let Some(shared) = site.upgrade() else { break };
-                thread::spawn(move || shared.serve(&stream));
-            }
-        });
-        Self { address, shared, scripts, values }
+        Self { address: loopback::serve(&shared, Shared::serve), shared, scripts, values }
     }
 
     pub(crate) fn url(&self) -> String {
@@ -73,8 +63,7 @@ impl Site {
 impl Shared {
     fn serve(&self, mut stream: &TcpStream) -> io::Result<()> {
         let mut reader = BufReader::new(stream);
-        let head: Vec<String> =
-            reader.by_ref().lines().map_while(Result::ok).take_while(|l| !l.is_empty()).collect();
+        let head: Vec<String> = loopback::head(&mut reader).collect();
         let length = head.iter().find_map(|l| l.strip_prefix("Content-Length: ")?.parse().ok());
         let body = match head.first().and_then(|line| line.split(' ').nth(1)) {
             Some("/") => FRAME.replace("<!-- page -->", &self.page.lock().unwrap()),

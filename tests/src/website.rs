@@ -1,11 +1,12 @@
 //! A loopback site for a browser that the server launches, and what `computer_read` says of it.
 
-use std::io::{self, BufRead, BufReader, Write};
-use std::net::{SocketAddr, TcpListener, TcpStream};
+use std::io::{self, BufReader, Write};
+use std::net::{SocketAddr, TcpStream};
 use std::sync::{Arc, Mutex};
-use std::thread;
 
 use serde_json::{Value, json};
+
+use crate::loopback;
 
 /// A form with a text field, a select, a checkbox, a password and a button.
 pub const FORM: &str = include_str!("../pages/form.html");
@@ -13,22 +14,19 @@ pub const FORM: &str = include_str!("../pages/form.html");
 /// Serves one page, and thanks for any other request.
 pub struct Website {
     address: SocketAddr,
-    requests: Arc<Mutex<Vec<String>>>,
+    contents: Arc<Contents>,
+}
+
+struct Contents {
+    page: String,
+    requests: Mutex<Vec<String>>,
 }
 
 impl Website {
     /// Serves these contents for `<body>`.
     pub fn start(page: &str) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").expect("a loopback port");
-        let site = Self { address: listener.local_addr().unwrap(), requests: Arc::default() };
-        let (requests, page) = (Arc::downgrade(&site.requests), Arc::<str>::from(page));
-        thread::spawn(move || {
-            for stream in listener.incoming().flatten() {
-                let (Some(requests), page) = (requests.upgrade(), page.clone()) else { break };
-                thread::spawn(move || serve(&stream, &page, &requests));
-            }
-        });
-        site
+        let contents = Arc::new(Contents { page: page.into(), requests: Mutex::default() });
+        Self { address: loopback::serve(&contents, serve), contents }
     }
 
     /// The page's address.
@@ -44,16 +42,15 @@ impl Website {
 
     /// The paths asked for so far, other than the page's.
     pub fn requests(&self) -> Vec<String> {
-        self.requests.lock().unwrap().clone()
+        self.contents.requests.lock().unwrap().clone()
     }
 }
 
-fn serve(mut stream: &TcpStream, page: &str, requests: &Mutex<Vec<String>>) -> io::Result<()> {
-    let lines = BufReader::new(stream).lines().map_while(Result::ok);
-    let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
+fn serve(Contents { page, requests }: &Contents, mut stream: &TcpStream) -> io::Result<()> {
+    let head: Vec<_> = loopback::head(BufReader::new(stream)).collect();
     let body = match head.first().and_then(|line| line.split(' ').nth(1)) {
         None => return Ok(()),
-        Some("/") => page,
+        Some("/") => page.as_str(),
         Some(path) => {
             requests.lock().unwrap().push(path.to_owned());
             "<title>Sent</title><h1>Thank you</h1>"
