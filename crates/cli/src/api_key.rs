@@ -28,13 +28,6 @@ pub unsafe fn take() -> String {
     key
 }
 
-/// Closes this process's memory to the user's other processes, and to core dumps.
-pub fn guard_memory() -> std::io::Result<()> {
-    #[cfg(target_os = "linux")]
-    rustix::process::set_dumpable_behavior(rustix::process::DumpableBehavior::NotDumpable)?;
-    Ok(())
-}
-
 /// Removing a variable leaves its text where `/proc/PID/environ` and `ps e` find it.
 #[cfg(unix)]
 unsafe fn overwrite(name: &str) {

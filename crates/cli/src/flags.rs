@@ -60,8 +60,8 @@ pub struct DesktopFlags {
 /// Everything that a session is made from.
 #[derive(Clone)]
 pub struct Setup {
-    pub backend: &'static Registration,
-    pub options: Options,
+    backend: &'static Registration,
+    options: Options,
     pub gate: Gate,
     oversight: Arc<Oversight>,
 }
@@ -102,7 +102,7 @@ impl Setup {
 }
 
 /// An environment variable that is set and not blank.
-fn variable(name: &str) -> Option<String> {
+pub fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
@@ -112,9 +112,10 @@ type Tools = Vec<Tool>;
 fn tools(list: &str) -> Result<Tools, UnknownTool> {
     let mut tools = Vec::new();
     for name in list.split([',', ' ']).map(str::trim).filter(|name| !name.is_empty()) {
-        match name.eq_ignore_ascii_case("extras") {
-            true => tools.extend(Tool::extras()),
-            false => tools.push(name.parse()?),
+        if name.eq_ignore_ascii_case("extras") {
+            tools.extend(Tool::extras());
+        } else {
+            tools.push(name.parse()?);
         }
     }
     Ok(tools)

@@ -1,10 +1,10 @@
 //! The flags of the host backend.
 
-use std::env;
-
 use anyhow::{Context, Result};
 use clap::Args;
 use deskhand_core::backend::Options;
+
+use crate::flags::variable;
 
 const OTHER_HOTKEY: &str = "DPTTOOLS_COMPUTER_KILL_HOTKEY";
 
@@ -24,8 +24,8 @@ impl HostFlags {
     pub fn apply(self, options: &mut Options) -> Result<()> {
         let given = |value: &String| !value.trim().is_empty();
         options.monitor = self.monitor.filter(given);
-        let other = || env::var(OTHER_HOTKEY).ok().filter(given);
-        if let Some(hotkey) = self.kill_hotkey.filter(given).or_else(other) {
+
+        if let Some(hotkey) = self.kill_hotkey.filter(given).or_else(|| variable(OTHER_HOTKEY)) {
             // People also write `Ctrl + Alt + K`, and pynput's users `<ctrl>+<alt>+k`.
             let keys = hotkey.split('+').map(str::trim).map(|key| {
                 key.strip_prefix('<').and_then(|name| name.strip_suffix('>')).unwrap_or(key)

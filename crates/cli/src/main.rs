@@ -1,5 +1,6 @@
 //! The `deskhand` command: flags and wiring.
 
+mod address;
 mod api_key;
 mod doctor;
 mod flags;
@@ -7,6 +8,7 @@ mod host;
 mod launching;
 mod manual;
 mod oversight;
+mod process;
 mod prompt;
 mod run;
 mod serve;

@@ -1,14 +1,13 @@
 //! The flags with which a person watches a desktop, or looks back on it.
 
-use std::{
-    net::{Ipv4Addr, SocketAddr},
-    path::PathBuf,
-};
+use std::{net::SocketAddr, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::BoolishValueParser};
 use deskhand_core::backend::{Options, Registration};
 use deskhand_view::{Oversight, Recorder, TypedText, View};
+
+use crate::address;
 
 #[derive(Args)]
 #[command(next_help_heading = "Watching")]
@@ -18,7 +17,7 @@ pub struct OversightFlags {
     view: bool,
 
     /// Serve the live view at this port or IP:PORT, in place of a free port on loopback
-    #[arg(long, env = "DESKHAND_VIEW_ADDRESS", value_name = "ADDR", value_parser = address)]
+    #[arg(long, env = "DESKHAND_VIEW_ADDRESS", value_name = "ADDR", value_parser = address::numeric)]
     view_address: Option<SocketAddr>,
 
     /// Serve each virtual desktop over VNC, view-only; `deskhand view` prints port and password
@@ -45,7 +44,7 @@ impl OversightFlags {
             Recorder::start(&folder, text)
                 .with_context(|| format!("cannot record to {}", folder.display()))
         });
-        let view = self.view_address.or(self.view.then(|| loopback(0))).map(start_view);
+        let view = self.view_address.or(self.view.then(|| address::loopback(0))).map(start_view);
         Ok(Oversight { recorder: recorder.transpose()?, view: view.transpose()? })
     }
 }
@@ -58,15 +57,4 @@ fn start_view(address: SocketAddr) -> Result<View> {
         tracing::warn!("the live view is not encrypted: reach it over a network that you trust");
     }
     Ok(view)
-}
-
-fn loopback(port: u16) -> SocketAddr {
-    (Ipv4Addr::LOCALHOST, port).into()
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let text = text.trim().to_ascii_lowercase();
-    let port = text.strip_prefix("localhost").unwrap_or(&text).trim_start_matches(':');
-    let address = port.parse().map(loopback).or_else(|_| text.parse());
-    address.map_err(|_| "it must be a port, or an IP address and a port, such as 0.0.0.0:7800")
 }

@@ -7,7 +7,7 @@ use clap::Args;
 use deskhand_agent::{Agent, Api, DEFAULT_MAX_TURNS, DEFAULT_MODEL, Error};
 use deskhand_core::{Driver, toolset::Toolset};
 
-use crate::{api_key, flags::DesktopFlags, prompt, signals::stop_requested, steps};
+use crate::{flags::DesktopFlags, process, prompt, signals::stop_requested, steps};
 
 const REMEDY: &str = "The user can run `deskhand run` in a terminal, answer in the live view \
                       (--view), or start it with --confirm never";
@@ -39,7 +39,7 @@ pub struct Run {
 
 impl Run {
     pub async fn run(self, key: &str) -> Result<()> {
-        api_key::guard_memory()?;
+        process::guard_memory()?;
         ensure!(!self.task.trim().is_empty(), Error::EmptyTask);
         let api = Api::with_key(key)?.max_retries(self.max_retries);
         let stop = stop_requested()?;

@@ -1,16 +1,16 @@
 //! `deskhand serve --http`.
 
-use std::{
-    env,
-    net::{SocketAddr, ToSocketAddrs},
-    time::Duration,
-};
+use std::{env, net::SocketAddr, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
-use deskhand_server::http::{Host, Settings, Token};
+use deskhand_server::http::{Host, MAX_CONNECTIONS, Settings, Token};
 use tokio::net::TcpListener;
 
+use crate::{address, process};
+
+/// With room for applications and the live view.
+const FILES_A_DESKTOP: usize = 32;
 /// The shortest token that may face a network.
 const STRONG_TOKEN: usize = 16;
 
@@ -19,7 +19,7 @@ const STRONG_TOKEN: usize = 16;
 pub struct HttpFlags {
     /// Serve at /mcp on this port of loopback, or on HOST:PORT. Clients send the bearer token in
     /// DESKHAND_TOKEN; if that is not set, one is generated and shown once
-    #[arg(long, env = "DESKHAND_HTTP", value_name = "ADDR", value_parser = address)]
+    #[arg(long, env = "DESKHAND_HTTP", value_name = "ADDR", value_parser = address::resolved)]
     http: Option<SocketAddr>,
 
     /// Names by which clients reach the server, beyond localhost and IP addresses
@@ -50,8 +50,10 @@ impl HttpFlags {
         settings.hosts = self.allow_host;
         settings.max_desktops = self.max_desktops.into();
         settings.idle_timeout = self.idle_timeout;
-        #[cfg(target_os = "linux")]
-        prepare_process(&settings)?;
+        // An unconfined application could otherwise read the token from /proc.
+        process::guard_memory()?;
+        let files = MAX_CONNECTIONS + FILES_A_DESKTOP * (settings.max_desktops + 1);
+        process::allow_open_files(files as u64)?;
 
         eprintln!("Serving MCP at http://{}/mcp", listener.local_addr()?);
         if given.is_none() {
@@ -82,38 +84,4 @@ fn given_token(is_private: bool) -> Result<Option<Token>> {
          `openssl rand -hex 16` makes one"
     );
     Ok(Some(token))
-}
-
-#[cfg(target_os = "linux")]
-fn prepare_process(settings: &Settings) -> Result<()> {
-    use deskhand_server::http::MAX_CONNECTIONS;
-    use rustix::process::{
-        DumpableBehavior, Resource, getrlimit, set_dumpable_behavior, setrlimit,
-    };
-
-    /// With room for applications and the live view.
-    const FILES_A_DESKTOP: usize = 32;
-
-    // An unconfined application could otherwise read the token from /proc.
-    set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
-
-    // No higher than needed: children inherit the limit, and some walk every possible descriptor.
-    let needed = (MAX_CONNECTIONS + FILES_A_DESKTOP * (settings.max_desktops + 1)) as u64;
-    let mut files = getrlimit(Resource::Nofile);
-    let allowed = files.maximum.map_or(needed, |maximum| maximum.min(needed));
-    if allowed < needed {
-        tracing::warn!("a full server needs {needed} open files, and `ulimit -Hn` is {allowed}");
-    }
-    files.current = files.current.map(|current| current.max(allowed));
-    Ok(setrlimit(Resource::Nofile, files)?)
-}
-
-fn address(text: &str) -> Result<SocketAddr, &'static str> {
-    let text = text.trim();
-    let addresses = match text.strip_prefix(':').unwrap_or(text).parse::<u16>() {
-        Ok(port) => ("127.0.0.1", port).to_socket_addrs(),
-        Err(_) => text.to_socket_addrs(),
-    };
-    let first = addresses.ok().and_then(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
-    first.ok_or("it must be a port, or a host and a port, such as 0.0.0.0:8000")
 }
