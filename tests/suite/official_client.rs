@@ -25,20 +25,20 @@ fn check(server: impl AsRef<OsStr>, mode: &str, version: &str, tools: usize) {
 
 #[test]
 fn with_a_handshake() {
-    check(project::binary(), "legacy", "2025-11-25", 17);
+    check(project::binary(), "legacy", "2025-11-25", 23);
 }
 
 #[test]
 fn with_discovery() {
-    check(project::binary(), "auto", "2026-07-28", 17);
+    check(project::binary(), "auto", "2026-07-28", 23);
 }
 
 #[test]
 fn over_http_in_both_eras() {
     let server = Server::start(&["--disable", "extras"]);
     let url = format!("http://{}/mcp", server.address);
-    check(&url, "legacy", "2025-11-25", 18);
+    check(&url, "legacy", "2025-11-25", 24);
     // Leaving has ended the session's desktop.
     assert_eq!(rig::process::descendants(server.pid()), [0; 0]);
-    check(&url, "auto", "2026-07-28", 18);
+    check(&url, "auto", "2026-07-28", 24);
 }

@@ -26,6 +26,8 @@ const IN_FLIGHT: usize = 256;
 pub type Object = (String, OwnedObjectPath);
 /// Left, top, width and height.
 pub type Extents = (i32, i32, i32, i32);
+/// A name and a version.
+pub type Toolkit = (Option<String>, Option<String>);
 
 pub struct Bus {
     connection: Connection,
@@ -111,8 +113,7 @@ impl Bus {
         roots.await.into_iter().flatten().collect()
     }
 
-    /// The name and version of the toolkit behind `of`.
-    pub async fn toolkit(&self, of: &Object) -> (Option<String>, Option<String>) {
+    pub async fn toolkit(&self, of: &Object) -> Toolkit {
         let root = object(&of.0, ROOT);
         let ask = |name| self.property(&root, ("org.a11y.atspi.Application", name));
         tokio::join!(ask("ToolkitName"), ask("Version"))

@@ -5,7 +5,7 @@ use deskhand_core::{
     picture::{DisplayPoint, Size},
 };
 
-use crate::bus::{Bus, Extents, Object};
+use crate::bus::{Bus, Extents, Object, Toolkit};
 
 const FROM_SCREEN: u32 = 0;
 const FROM_WINDOW: u32 = 1;
@@ -49,10 +49,15 @@ pub struct Space {
 
 impl Space {
     /// For `window`, which is `frame` to its application.
-    pub async fn of(bus: &Bus, frame: &Object, window: &Window, screen: Size) -> Option<Self> {
+    pub async fn of(
+        bus: &Bus,
+        frame: &Object,
+        toolkit: Toolkit,
+        window: &Window,
+        screen: Size,
+    ) -> Option<Self> {
         let Window { area, corner, .. } = *window;
-        let (toolkit, extents) = tokio::join!(bus.toolkit(frame), bus.extents(frame, FROM_SCREEN));
-        let (.., width, height) = extents?;
+        let (.., width, height) = bus.extents(frame, FROM_SCREEN).await?;
         let is_gtk = toolkit.0.is_some_and(|name| name.eq_ignore_ascii_case("gtk"));
         let is_gtk4 = is_gtk && toolkit.1.is_some_and(|version| version.starts_with("4."));
         // A frame's width may or may not count borders and shadows, so it gives the scale roughly.

@@ -13,13 +13,12 @@ mod text;
 mod vocabulary;
 mod walk;
 
-use std::time::Instant;
+use std::time::Duration;
 
 use bus::{Bus, Object};
 use deskhand_core::{
-    CancellationToken, Result,
-    backend::{Reader, Reading, Window},
-    picture::Size,
+    Result,
+    backend::{ReadRequest, Reader, Reading},
 };
 use futures_util::future::join_all;
 use geometry::Space;
@@ -37,23 +36,17 @@ impl<F: FnMut() -> Result<Option<String>>> Accessibility<F> {
 }
 
 impl<F: FnMut() -> Result<Option<String>>> Reader for Accessibility<F> {
-    fn read(
-        &mut self,
-        window: &Window,
-        screen: Size,
-        deadline: Instant,
-        stop: &CancellationToken,
-    ) -> Result<Option<Reading>> {
+    fn read(&mut self, request: &ReadRequest<'_>) -> Result<Option<Reading>> {
         let Some(address) = (self.0)()? else { return Ok(None) };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let reading = async {
-            let bus = Bus::connect(&address, deadline).await?;
-            let reading = read(&bus, window, screen).await;
+            let bus = Bus::connect(&address, request.deadline).await?;
+            let reading = read(&bus, request).await;
             // An application that does not answer has not said that it has nothing to tell.
             reading
                 .or_else(|| bus.ran_out().then(|| Reading { partial: true, ..Reading::default() }))
         };
-        Ok(runtime.block_on(stop.run_until_cancelled(reading)).flatten())
+        Ok(runtime.block_on(request.stop.run_until_cancelled(reading)).flatten())
     }
 }
 
@@ -65,7 +58,8 @@ struct Top {
     states: States,
 }
 
-async fn read(bus: &Bus, window: &Window, screen: Size) -> Option<Reading> {
+async fn read(bus: &Bus, request: &ReadRequest<'_>) -> Option<Reading> {
+    let ReadRequest { window, screen, changed, .. } = *request;
     let roots = bus.applications_of(window.process?).await;
     let tops = join_all(roots.iter().map(|root| bus.children(root))).await;
     let tops = join_all(tops.into_iter().flatten().flatten().map(|object| async {
@@ -80,7 +74,11 @@ async fn read(bus: &Bus, window: &Window, screen: Size) -> Option<Reading> {
     let frame = frames.into_iter().max_by_key(likeness);
     let frame = frame.filter(|frame| only || likeness(frame) != (false, false))?;
 
-    let space = Space::of(bus, &frame.object, window, screen).await?;
+    let toolkit = bus.toolkit(&frame.object).await;
+    if let Some(changed) = changed {
+        tokio::time::sleep_until((changed + lag(toolkit.0.as_deref())).into()).await;
+    }
+    let space = Space::of(bus, &frame.object, toolkit, window, screen).await?;
     let walk = Walk::new(bus, space);
     let mut elements = Vec::new();
     for top in [frame].into_iter().chain(popups) {
@@ -89,4 +87,14 @@ async fn read(bus: &Bus, window: &Window, screen: Size) -> Option<Reading> {
     }
     let partial = walk.is_partial() || bus.ran_out();
     (partial || !elements.is_empty()).then_some(Reading { elements, partial })
+}
+
+/// How long after drawing a change a toolkit may tell of it. Browsers gather their pages' changes:
+/// Chromium sends new content within 150 ms, and new places within 500 ms.
+fn lag(toolkit: Option<&str>) -> Duration {
+    Duration::from_millis(match toolkit {
+        Some("Chromium") => 550,
+        Some("Gecko") => 150,
+        _ => 0,
+    })
 }

@@ -9,6 +9,8 @@ use crate::{
 
 /// Characters that are fetched of one object.
 const LONGEST: i32 = 10_000;
+/// Up to this many are given whole, since a part would pass for all that a field holds.
+const SHORT: i32 = 500;
 /// Characters each side of the caret, where there is no telling what is in view.
 const NEAR: i32 = 3000;
 /// Line breaks have no extents in some toolkits, so this many characters are tried.
@@ -24,7 +26,7 @@ impl Text<'_> {
     /// All of it, or only the lines that show in `view`.
     pub async fn read(&self, view: Option<Bounds>) -> Option<String> {
         let count = self.bus.character_count(self.object).await.filter(|&count| count > 0)?;
-        let shown = match view {
+        let shown = match view.filter(|_| count > SHORT) {
             Some(view) => self.lines_in(view, count).await,
             None => None,
         };

@@ -39,6 +39,26 @@ fn chromium_is_read() {
     check_browser(patient(Setup::new()).start(), Website::in_chromium);
 }
 
+/// Chromium tells of a move well after it has drawn it.
+#[test]
+fn a_reading_shows_where_the_last_action_left_things() {
+    let page = r#"<h1>Moves</h1><a href="/hit" id="link" style="position: fixed; top: 100px">Go</a>
+        <script>
+          let top_ = 100;
+          onkeydown = () => link.style.top = `${top_ += 50}px`;
+        </script>"#;
+    let (site, mut session) = (Website::start(page), patient(Setup::new()).start());
+    session.ok("launch", site.in_chromium());
+    let height = |text: &str| -> i32 {
+        click_on(text, r#"link "Go""#)["y"].as_str().unwrap().parse().unwrap()
+    };
+    let start = height(&await_text(&mut session, "Moves Go"));
+    for round in 1..=3 {
+        session.key("a a");
+        assert_eq!(height(&session.ok("read", json!({})).text()), start + 100 * round);
+    }
+}
+
 #[test]
 fn firefox_is_read() {
     let home = TempDir::new().unwrap();

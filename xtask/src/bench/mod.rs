@@ -2,6 +2,7 @@
 //!
 //! A group of rows is a module with a `measure` function and a line in [`GROUPS`].
 
+mod applications;
 mod chart;
 mod clicks;
 mod footprint;
@@ -33,6 +34,8 @@ const GROUPS: &[Group] = &[
     ("toolset", toolset::measure),
     ("clicks", clicks::measure),
     ("typing", typing::measure),
+    ("reading", applications::measure_reading),
+    ("launching", applications::measure_launching),
     ("matrix", matrix::measure),
     ("http-overhead", http::measure_overhead),
     ("http-desktops", http::measure_crowd),

@@ -137,15 +137,17 @@ impl Drop for Harness {
     }
 }
 
-struct Cua {
+pub struct Cua {
     client: Client,
     _home: TempDir,
 }
 
 impl Cua {
-    fn attach(display: &Display) -> Self {
+    pub fn attach(display: &Display) -> Self {
         let home = TempDir::new().expect("a temporary folder");
         let mut command = peer(NAMES[2], display, &home);
+        let bus = display.run("xprop", &["-root", "AT_SPI_BUS"]);
+        command.env("AT_SPI_BUS_ADDRESS", bus.split('"').nth(1).expect("an accessibility bus"));
         command.args(["mcp", "--no-overlay"]);
         command.env("CUA_DRIVER_RS_TELEMETRY_ENABLED", "false");
         command.env("CUA_DRIVER_RS_UPDATE_CHECK", "false");
@@ -153,6 +155,14 @@ impl Cua {
             Self { client: Client::start(&mut command, Era::Handshake, None), _home: home };
         cua.screenshot().ok();
         cua
+    }
+
+    /// The focused window as text.
+    pub fn read(&mut self, display: &Display) -> Reply {
+        let window = display.active_window().expect("a focused window");
+        let arguments =
+            json!({"pid": display.owner(window), "window_id": window, "include_screenshot": false});
+        attempt(&mut self.client, "get_window_state", arguments)
     }
 
     fn act(&mut self, tool: &str, mut arguments: Value) -> Reply {

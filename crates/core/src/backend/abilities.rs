@@ -71,15 +71,23 @@ pub trait Clipboard {
 
 /// What applications tell assistive technology.
 pub trait Reader {
-    /// What shows on `screen` of `window` and its open menus; `None` if its application tells
-    /// nothing. It returns what it has by `deadline`, or once `stop` is cancelled.
-    fn read(
-        &mut self,
-        window: &Window,
-        screen: Size,
-        deadline: Instant,
-        stop: &CancellationToken,
-    ) -> Result<Option<Reading>>;
+    /// What shows of a window and its open menus; `None` if its application tells nothing.
+    fn read(&mut self, request: &ReadRequest<'_>) -> Result<Option<Reading>>;
+}
+
+/// What to read, and by when.
+#[non_exhaustive]
+pub struct ReadRequest<'a> {
+    /// The window.
+    pub window: &'a Window,
+    /// The size of the screen.
+    pub screen: Size,
+    /// The time of a change that the reading must show. Some applications tell of one late.
+    pub changed: Option<Instant>,
+    /// When to return with what there is.
+    pub deadline: Instant,
+    /// Cancelled when the reading is no longer wanted.
+    pub stop: &'a CancellationToken,
 }
 
 /// The content of a window.

@@ -14,7 +14,8 @@ mod signals;
 use std::sync::Arc;
 
 pub use abilities::{
-    Abilities, Clipboard, Element, Launcher, Progress, Reader, Reading, Window, Windows,
+    Abilities, Clipboard, Element, Launcher, Progress, ReadRequest, Reader, Reading, Window,
+    Windows,
 };
 use deskhand_keys::{Chord, Key};
 use deskhand_picture::{DisplayPoint, Frame, Size};

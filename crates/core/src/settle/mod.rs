@@ -80,6 +80,8 @@ pub struct Settler {
     workload: Workload,
     /// Until when a dialog that is still open may be about to act on a button.
     dialog_timer: Option<Instant>,
+    /// When the latest reaction last drew or worked.
+    pub last_change: Option<Instant>,
 }
 
 impl Settler {
@@ -90,6 +92,7 @@ impl Settler {
             ambient: Ambient::default(),
             workload: Workload::default(),
             dialog_timer: None,
+            last_change: None,
         }
     }
 
@@ -196,6 +199,7 @@ impl Settler {
 
     fn conclude(&mut self, lead: Duration, quiet: Duration, idle: bool) -> Option<Rest> {
         let (reaction, now) = (self.reaction.as_mut()?, Instant::now());
+        self.last_change = reaction.drew.max(Some(reaction.worked));
         let quiet_at = match reaction.drew {
             Some(drew) if drew > reaction.worked => drew + quiet,
             Some(drew) => (drew + quiet).max(reaction.worked + lead),

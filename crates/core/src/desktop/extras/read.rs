@@ -7,7 +7,7 @@ use deskhand_protocol::{Tool, WaitFor, quote_start};
 use super::{Operator, UNTRUSTED, able, folded, windows::label};
 use crate::{
     Result, ToolError,
-    backend::{Element, Reading, Window},
+    backend::{Element, ReadRequest, Reading, Window},
 };
 
 /// How long an application may take to tell what it shows.
@@ -29,7 +29,7 @@ impl Operator {
             || ToolError::new("no window has the keyboard focus, so there is none to read");
         let window = self.focused_window()?.ok_or_else(nowhere)?;
         let heading = format!("In {} ({UNTRUSTED})", label(&window));
-        let Some(reading) = self.read_window(&window)? else {
+        let Some(reading) = self.read_window(&window, self.settler.last_change)? else {
             return Ok(format!("{heading}: the {SILENT}."));
         };
         let find = find.map(folded);
@@ -46,7 +46,9 @@ impl Operator {
             text.extend(["\n", &line]);
         }
         match lines.count() {
-            0 if text.len() == start => text += " nothing in view matches; it may need scrolling.",
+            0 if text.len() == start && !reading.partial => {
+                text += " nothing in view matches; it may need scrolling."
+            }
             0 => {}
             more => text += &format!("\n{more} more lines are left out; narrow them with `find`."),
         }
@@ -66,10 +68,15 @@ impl Operator {
         Some(words.join(" "))
     }
 
-    fn read_window(&mut self, window: &Window) -> Result<Option<Reading>> {
+    fn read_window(
+        &mut self,
+        window: &Window,
+        changed: Option<Instant>,
+    ) -> Result<Option<Reading>> {
         let reader = able(&mut self.parts.abilities.reader, Tool::Read)?;
-        let reading =
-            reader.read(window, self.scale.screen, Instant::now() + PATIENCE, &self.cx.cancel)?;
+        let (screen, deadline) = (self.scale.screen, Instant::now() + PATIENCE);
+        let stop = &self.cx.cancel;
+        let reading = reader.read(&ReadRequest { window, screen, changed, deadline, stop })?;
         self.checkpoint()?;
         Ok(reading)
     }
@@ -102,7 +109,7 @@ impl Operator {
         let Some(window) = self.focused_window()? else {
             return Ok(Some("no window has the keyboard focus; take a screenshot".into()));
         };
-        let Some(reading) = self.read_window(&window)? else {
+        let Some(reading) = self.read_window(&window, None)? else {
             return Ok(Some(format!("the focused {SILENT}")));
         };
         let shown = reading.elements.iter().filter(|it| self.scale.to_picture(it.at).is_some());
