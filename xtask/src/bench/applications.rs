@@ -1,13 +1,16 @@
 //! Reading a window as text, and what launching adds to an application's own start.
 
+use std::process::Stdio;
 use std::time::Duration;
 
 use rig::website::{FORM, Website};
-use rig::{App, Display, Reply, Session, Setup, json, wait_until};
+use rig::{App, Process, Reply, Session, Setup, Value, json, poll, wait_until};
+use tempfile::TempDir;
 
 use super::report::{Table, ms, verdict};
 use super::stage::{Cua, NAMES};
 use super::{Options, median, timed};
+use crate::shell;
 
 const LONG_PAGE: &str = include_str!("../../../tests/pages/manual.html");
 /// A name, the page, a text that a right reading holds, and the most time and bytes.
@@ -15,6 +18,19 @@ const PAGES: [(&str, &str, &str, u64, Option<usize>); 2] = [
     ("a form", FORM, "Gift wrap", 100, Some(2000)),
     ("a long page of documentation", LONG_PAGE, "Chapter 1", 500, None),
 ];
+/// Those with which Deskhand launches Chromium, as far as they matter here.
+const PEER_FLAGS: [&str; 8] = [
+    "--force-renderer-accessibility",
+    "--start-maximized",
+    "--no-first-run",
+    "--test-type",
+    "--disable-gpu",
+    "--password-store=basic",
+    "--disable-background-networking",
+    "--disable-component-update",
+];
+/// How long a server may take to give its first right reading, which is not timed.
+const WARM_UP: Duration = Duration::from_secs(15);
 const ALLOWANCE: Duration = Duration::from_millis(150);
 
 pub fn measure_reading(options: &Options) -> Table {
@@ -27,19 +43,18 @@ pub fn measure_reading(options: &Options) -> Table {
         &["page", NAMES[0], NAMES[2], "target"],
     );
     for (name, page, expected, milliseconds, bytes) in PAGES {
-        // The peer finds an application by its process id, which a sandbox would renumber.
-        let mut session = Setup::new().flags(&["--sandbox", "off"]).start();
         let site = Website::start(page);
-        session.ok("launch", site.in_chromium());
-        session.ok("wait_for", json!({"text": expected, "timeout": 30}));
-        let display = Display::connect(session.display().name());
         let rounds = |read: &mut dyn FnMut() -> Reply| {
+            poll(WARM_UP, || read().text().contains(expected).then_some(()))?;
             let (time, text) = median((0..options.rounds(20)).map(|_| timed(|| read().text())));
             text.contains(expected).then_some((time, text.len()))
         };
-        let ours = rounds(&mut || session.ok("read", json!({})));
-        let mut cua = Cua::attach(&display);
-        let theirs = rounds(&mut || cua.read(&display));
+        let ours = {
+            let mut session = Setup::new().start();
+            session.ok("launch", site.in_chromium());
+            rounds(&mut || session.ok("read", json!({})))
+        };
+        let theirs = with_peer(&site, rounds);
 
         let size = bytes.map_or(String::new(), |bytes| format!(" and {} KB", bytes / 1000));
         let met = ours.is_some_and(|(time, length)| {
@@ -54,6 +69,29 @@ pub fn measure_reading(options: &Options) -> Table {
         table.faults.extend(ours.is_none().then(|| format!("reading {name}")));
     }
     table
+}
+
+/// The peer needs a stock session bus, so it gets one, and a Chromium of its own on that.
+fn with_peer<T>(site: &Website, work: impl FnOnce(&mut dyn FnMut() -> Reply) -> T) -> T {
+    let (mut session, folder) = (Setup::new().start(), TempDir::new().expect("a folder"));
+    let (display, socket) = (session.display(), folder.path().join("bus"));
+    display.run("xprop", &["-root", "-remove", "AT_SPI_BUS"]);
+    let address = format!("unix:path={}", socket.display());
+    let mut daemon = display.command("dbus-daemon");
+    daemon.args(["--session", "--nofork", "--address", &address]);
+    daemon.envs(["HOME", "XDG_RUNTIME_DIR"].map(|name| (name, folder.path())));
+    let _bus = Process::spawn(daemon.stdout(Stdio::null()).stderr(Stdio::null()));
+    wait_until("the bus", || socket.exists());
+    let mut cua = Cua::with_bus(display, Some(&address));
+    let _browser = App::open(display, "chromium", |command, _| {
+        command.env_remove("NO_AT_BRIDGE").env("DBUS_SESSION_BUS_ADDRESS", &address);
+        command.env("ACCESSIBILITY_ENABLED", "1").args(PEER_FLAGS);
+        command.args(shell::holds("test $(id -u) = 0").then_some("--no-sandbox"));
+        command.args(
+            site.in_chromium()["args"].as_array().into_iter().flatten().flat_map(Value::as_str),
+        );
+    });
+    work(&mut || cua.read(display))
 }
 
 pub fn measure_launching(options: &Options) -> Table {

@@ -143,11 +143,15 @@ pub struct Cua {
 }
 
 impl Cua {
-    pub fn attach(display: &Display) -> Self {
+    fn attach(display: &Display) -> Self {
+        Self::with_bus(display, None)
+    }
+
+    /// With the address of a session bus, it can read applications.
+    pub fn with_bus(display: &Display, bus: Option<&str>) -> Self {
         let home = TempDir::new().expect("a temporary folder");
         let mut command = peer(NAMES[2], display, &home);
-        let bus = display.run("xprop", &["-root", "AT_SPI_BUS"]);
-        command.env("AT_SPI_BUS_ADDRESS", bus.split('"').nth(1).expect("an accessibility bus"));
+        command.envs(bus.map(|address| ("DBUS_SESSION_BUS_ADDRESS", address)));
         command.args(["mcp", "--no-overlay"]);
         command.env("CUA_DRIVER_RS_TELEMETRY_ENABLED", "false");
         command.env("CUA_DRIVER_RS_UPDATE_CHECK", "false");
