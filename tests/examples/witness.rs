@@ -3,9 +3,7 @@
 
 #![allow(clippy::print_stdout, reason = "the output is the record")]
 
-use std::sync::mpsc;
-use std::thread;
-use std::time::Duration;
+use std::{sync::mpsc, thread, time::Duration};
 
 use rdev::{Button, EventType};
 

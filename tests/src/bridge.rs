@@ -1,7 +1,9 @@
 //! A client of `deskhand toolset`.
 
-use std::io::Write;
-use std::process::{ChildStdin, Command, Stdio};
+use std::{
+    io::Write,
+    process::{ChildStdin, Command, Stdio},
+};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -1,18 +1,23 @@
 //! The rig's own view of an X display, which owes nothing to the server under test.
 
-use std::ffi::OsStr;
-use std::process::{Command, Stdio};
+use std::{
+    ffi::OsStr,
+    process::{Command, Stdio},
+};
 
 use image::RgbImage;
-use x11rb::connection::Connection;
-use x11rb::protocol::res::{ClientIdMask, ClientIdSpec, ConnectionExt as _};
-use x11rb::protocol::xkb::{self, ConnectionExt as _};
-use x11rb::protocol::xproto::{self, AtomEnum, ConnectionExt as _, ImageFormat, ModMask, Window};
-use x11rb::protocol::xtest::ConnectionExt as _;
-use x11rb::rust_connection::RustConnection;
+use x11rb::{
+    connection::Connection,
+    protocol::{
+        res::{ClientIdMask, ClientIdSpec, ConnectionExt as _},
+        xkb::{self, ConnectionExt as _},
+        xproto::{self, AtomEnum, ConnectionExt as _, ImageFormat, ModMask, Window},
+        xtest::ConnectionExt as _,
+    },
+    rust_connection::RustConnection,
+};
 
-use crate::process::Signal;
-use crate::{App, PATIENCE, Person, Process, project, wait_until};
+use crate::{App, PATIENCE, Person, Process, process::Signal, project, wait_until};
 
 /// A window's place on the display.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,10 @@
 //! Reading a child's output without hanging on it.
 
-use std::io::{self, BufRead, BufReader, Read};
-use std::process::ChildStdout;
-use std::time::Duration;
+use std::{
+    io::{self, BufRead, BufReader, Read},
+    process::ChildStdout,
+    time::Duration,
+};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 

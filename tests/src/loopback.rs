@@ -1,9 +1,11 @@
 //! What the rig's HTTP servers have in common.
 
-use std::io::{self, BufRead};
-use std::net::{SocketAddr, TcpListener, TcpStream};
-use std::sync::Arc;
-use std::thread;
+use std::{
+    io::{self, BufRead},
+    net::{SocketAddr, TcpListener, TcpStream},
+    sync::Arc,
+    thread,
+};
 
 /// Listens on a free port, and answers each connection on a thread of its own while `site` lasts.
 pub(crate) fn serve<T: Send + Sync + 'static>(

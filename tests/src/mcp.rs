@@ -1,10 +1,13 @@
 //! A blocking MCP client for any server on standard input and output.
 
-use std::collections::HashMap;
-use std::io::Write;
-use std::process::{ChildStdin, Command, ExitStatus, Stdio};
-use std::time::Duration;
-use std::{fs, thread};
+use std::{
+    collections::HashMap,
+    fs,
+    io::Write,
+    process::{ChildStdin, Command, ExitStatus, Stdio},
+    thread,
+    time::Duration,
+};
 
 use serde_json::{Value, json};
 use tempfile::NamedTempFile;

@@ -2,9 +2,13 @@
 
 use std::process::Stdio;
 
-use x11rb::protocol::xproto::{self, Window};
-use x11rb::protocol::xtest::ConnectionExt as _;
-use x11rb::wrapper::ConnectionExt as _;
+use x11rb::{
+    protocol::{
+        xproto::{self, Window},
+        xtest::ConnectionExt as _,
+    },
+    wrapper::ConnectionExt as _,
+};
 
 use crate::{Display, Lines, Process, project, wait_until};
 

@@ -1,9 +1,11 @@
 //! Child processes, and what procfs says about them.
 
-use std::fs;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, ExitStatus};
-use std::time::Duration;
+use std::{
+    fs,
+    os::unix::process::CommandExt,
+    process::{Child, ChildStdin, Command, ExitStatus},
+    time::Duration,
+};
 
 pub use rustix::process::Signal;
 use rustix::process::{Pid, kill_process, kill_process_group};

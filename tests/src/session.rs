@@ -1,8 +1,6 @@
 //! A running `deskhand serve` and its desktop.
 
-use std::ffi::OsStr;
-use std::path::Path;
-use std::process::Command;
+use std::{ffi::OsStr, path::Path, process::Command};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -1,12 +1,9 @@
 //! The live view, reached as its page reaches it but with no browser.
 
-use std::collections::BTreeMap;
-use std::net::TcpStream;
-use std::path::Path;
+use std::{collections::BTreeMap, net::TcpStream, path::Path};
 
 use serde_json::{Value, json};
-use tungstenite::client::IntoClientRequest;
-use tungstenite::{Message, WebSocket};
+use tungstenite::{Message, WebSocket, client::IntoClientRequest};
 
 use crate::{PATIENCE, project};
 

@@ -1,8 +1,10 @@
 //! Waiting for conditions.
 
-use std::fmt::Debug;
-use std::thread::sleep;
-use std::time::{Duration, Instant};
+use std::{
+    fmt::Debug,
+    thread::sleep,
+    time::{Duration, Instant},
+};
 
 /// How long anything may take. Only a failing test waits this long, so it is generous.
 pub const PATIENCE: Duration = Duration::from_secs(60);

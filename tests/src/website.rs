@@ -1,8 +1,10 @@
 //! A loopback site for a browser that the server launches, and what `computer_read` says of it.
 
-use std::io::{self, BufReader, Write};
-use std::net::{SocketAddr, TcpStream};
-use std::sync::{Arc, Mutex};
+use std::{
+    io::{self, BufReader, Write},
+    net::{SocketAddr, TcpStream},
+    sync::{Arc, Mutex},
+};
 
 use serde_json::{Value, json};
 

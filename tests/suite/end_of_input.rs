@@ -1,8 +1,11 @@
 //! The end of standard input: a script's last line, or a client that is leaving or has gone.
 
-use std::io::Write;
-use std::process::{ChildStdin, Stdio};
-use std::{fs, iter};
+use std::{
+    fs,
+    io::Write,
+    iter,
+    process::{ChildStdin, Stdio},
+};
 
 use rig::{Display, Era, Lines, PATIENCE, Probe, Process, Reply, Value, json, project};
 use tempfile::NamedTempFile;

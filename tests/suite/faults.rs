@@ -3,13 +3,20 @@
 //! Whatever it is, the call ends in bounded time, claims no input that went nowhere, and leaves
 //! nothing pressed and the desktop usable.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
 
-use rig::process::{self, Signal};
-use rig::{Display, Probe, Reply, Session, Setup, Value, json, wait_eq, wait_until};
-use x11rb::CURRENT_TIME;
-use x11rb::protocol::xproto::{ConnectionExt, GrabMode, GrabStatus};
+use rig::{
+    Display, Probe, Reply, Session, Setup, Value, json,
+    process::{self, Signal},
+    wait_eq, wait_until,
+};
+use x11rb::{
+    CURRENT_TIME,
+    protocol::xproto::{ConnectionExt, GrabMode, GrabStatus},
+};
 
 /// Far above the sum of the server's own limits, and below the rig's patience.
 const BOUND: Duration = Duration::from_secs(40);

@@ -1,12 +1,17 @@
 //! The life of the virtual desktop: its start, its privacy and its end.
 
-use std::collections::HashSet;
-use std::os::unix::fs::symlink;
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{
+    collections::HashSet,
+    env, fs,
+    os::unix::fs::symlink,
+    path::{Path, PathBuf},
+};
 
-use rig::process::{self, Signal, descendants, is_alive};
-use rig::{Client, Era, Probe, Session, Setup, json, project, wait_eq, wait_until};
+use rig::{
+    Client, Era, Probe, Session, Setup, json,
+    process::{self, Signal, descendants, is_alive},
+    project, wait_eq, wait_until,
+};
 use tempfile::TempDir;
 
 fn installed(program: &str) -> PathBuf {

@@ -2,8 +2,11 @@
 
 use std::ffi::OsStr;
 
-use rig::http::{Server, TOKEN};
-use rig::{Value, json, project};
+use rig::{
+    Value,
+    http::{Server, TOKEN},
+    json, project,
+};
 
 fn check(server: impl AsRef<OsStr>, mode: &str, version: &str, tools: usize) {
     let script = project::root().join("tests/python/official_client.py");

@@ -1,7 +1,9 @@
 //! What can be checked of the packaging without building it. `cargo xtask package` does the rest.
 
-use std::fs;
-use std::process::{Command, Output};
+use std::{
+    fs,
+    process::{Command, Output},
+};
 
 use rig::project;
 use tempfile::TempDir;

@@ -1,14 +1,18 @@
 //! `cargo xtask conformance`: the official MCP conformance suite, in both eras.
 
-use std::io::{self, Read, Write};
-use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::thread;
+use std::{
+    io::{self, Read, Write},
+    net::{Shutdown, SocketAddr, TcpListener, TcpStream},
+    path::{Path, PathBuf},
+    process::Command,
+    thread,
+};
 
 use anyhow::{Result, ensure};
-use rig::http::{Server, TOKEN};
-use rig::project;
+use rig::{
+    http::{Server, TOKEN},
+    project,
+};
 
 use crate::{conda, setup, shell};
 

@@ -1,8 +1,6 @@
 //! Turns the X11 headers into the tables of the keys crate.
 
-use std::collections::BTreeMap;
-use std::fmt::Write;
-use std::fs;
+use std::{collections::BTreeMap, fmt::Write, fs};
 
 use anyhow::{Context, Result};
 

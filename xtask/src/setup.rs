@@ -2,9 +2,7 @@
 
 pub mod typescript;
 
-use std::fs;
-use std::path::Path;
-use std::process::Command;
+use std::{fs, path::Path, process::Command};
 
 use anyhow::{Result, ensure};
 use rig::project;

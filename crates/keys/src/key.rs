@@ -1,8 +1,6 @@
-use std::fmt;
-use std::str::FromStr;
+use std::{fmt, str::FromStr};
 
-use crate::generated::LEGACY_CHARACTERS;
-use crate::{Error, ErrorKind, names};
+use crate::{Error, ErrorKind, generated::LEGACY_CHARACTERS, names};
 
 /// Keysyms from here on are this offset plus a code point.
 const UNICODE: u32 = 0x0100_0000;

@@ -1,7 +1,6 @@
 //! From names to keys and back.
 
-use crate::generated::NAMES;
-use crate::{ErrorKind, Key};
+use crate::{ErrorKind, Key, generated::NAMES};
 
 /// X key names, with the other words that people and models use for them.
 ///

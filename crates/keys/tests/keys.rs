@@ -1,8 +1,7 @@
 //! The crate through its public interface.
 
 use deskhand_keys::{Chord, Dangers, ErrorKind, Key, Sequence, check_typed_text};
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::{prelude::*, test_runner::RngSeed};
 
 fn reason(chord: &str) -> Option<String> {
     let chord: Chord = chord.parse().unwrap();

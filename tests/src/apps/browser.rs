@@ -2,8 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
-use crate::web::Site;
-use crate::{App, Display};
+use crate::{App, Display, web::Site};
 
 /// No first-run pages, no bars over the page, and no way to any host but the rig's.
 const CHROMIUM_FLAGS: &[&str] = &[

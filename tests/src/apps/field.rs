@@ -1,8 +1,6 @@
-use std::thread;
-use std::time::Duration;
+use std::{thread, time::Duration};
 
-use x11rb::connection::Connection;
-use x11rb::protocol::Event;
+use x11rb::{connection::Connection, protocol::Event};
 
 use crate::{
     App, Browser, Display, Editor, Engine, PATIENCE, Probe, Reply, Session, Terminal, json, pages,

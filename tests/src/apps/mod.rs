@@ -7,8 +7,10 @@ mod probe;
 mod tab;
 mod terminal;
 
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::{
+    path::Path,
+    process::{Command, Stdio},
+};
 
 pub use browser::{Browser, Engine};
 pub use editor::Editor;
@@ -18,8 +20,11 @@ pub use tab::Tab;
 use tempfile::TempDir;
 pub use terminal::Terminal;
 
-use crate::process::{Signal, descendants};
-use crate::{Display, Process, wait_until};
+use crate::{
+    Display, Process,
+    process::{Signal, descendants},
+    wait_until,
+};
 
 /// Any program on a display, with a home of its own and no session bus.
 pub struct App {

@@ -1,7 +1,9 @@
-use std::cell::RefCell;
-use std::fs;
-use std::io::Write;
-use std::process::{ChildStdin, Stdio};
+use std::{
+    cell::RefCell,
+    fs,
+    io::Write,
+    process::{ChildStdin, Stdio},
+};
 
 use crate::{App, Display, Lines, PATIENCE, poll, wait_eq, wait_until};
 

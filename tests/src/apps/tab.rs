@@ -1,6 +1,8 @@
-use std::cell::{Cell, RefCell};
-use std::fs;
-use std::net::TcpStream;
+use std::{
+    cell::{Cell, RefCell},
+    fs,
+    net::TcpStream,
+};
 
 use serde_json::{Value, json};
 use tungstenite::WebSocket;

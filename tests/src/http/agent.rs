@@ -5,8 +5,7 @@ use std::net::SocketAddr;
 use serde_json::{Value, json};
 
 use super::Connection;
-use crate::mcp::result_of;
-use crate::{Answer, Display, Era, Reply};
+use crate::{Answer, Display, Era, Reply, mcp::result_of};
 
 /// One client. Tools go by their member name: `left_click` is `computer_left_click`.
 pub struct Agent {

@@ -3,17 +3,22 @@
 mod agent;
 mod wire;
 
-use std::fs;
-use std::net::SocketAddr;
-use std::path::Path;
-use std::process::{Command, ExitStatus, Stdio};
+use std::{
+    fs,
+    net::SocketAddr,
+    path::Path,
+    process::{Command, ExitStatus, Stdio},
+};
 
 pub use agent::{Agent, Call};
 use tempfile::{NamedTempFile, TempDir};
 pub use wire::Connection;
 
-use crate::process::{Signal, signal};
-use crate::{Era, PATIENCE, Process, project, wait_for};
+use crate::{
+    Era, PATIENCE, Process,
+    process::{Signal, signal},
+    project, wait_for,
+};
 
 /// The token of a [`Server`], unless its command is given another.
 pub const TOKEN: &str = "a-token-for-the-tests";

@@ -1,7 +1,9 @@
 //! HTTP/1.1 by hand, so that a test decides every header and when to hang up.
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::{SocketAddr, TcpStream};
+use std::{
+    io::{BufRead, BufReader, Read, Write},
+    net::{SocketAddr, TcpStream},
+};
 
 use serde_json::Value;
 

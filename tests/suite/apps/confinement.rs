@@ -1,11 +1,9 @@
 //! What a launched application can reach. Each target is the test's own, and each check is also run
 //! without the sandbox, or with the target opened, to show that it can come out the other way.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
+use std::{fs, os::unix::fs::PermissionsExt};
 
-use rig::website::Website;
-use rig::{Setup, json};
+use rig::{Setup, json, website::Website};
 use tempfile::TempDir;
 
 use super::{in_terminal, sharing};

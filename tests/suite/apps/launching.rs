@@ -2,8 +2,11 @@
 
 use std::fs;
 
-use rig::process::{Signal, descendants, is_alive, name, signal};
-use rig::{Setup, json, project, wait_until};
+use rig::{
+    Setup, json,
+    process::{Signal, descendants, is_alive, name, signal},
+    project, wait_until,
+};
 
 use super::{home_in, in_terminal, patient, sharing};
 

@@ -5,8 +5,7 @@ mod launching;
 mod reading;
 mod tasks;
 
-use std::fs;
-use std::path::Path;
+use std::{fs, path::Path};
 
 use rig::{Session, Setup, json, wait_for};
 use tempfile::TempDir;

@@ -2,8 +2,10 @@
 
 use std::fs;
 
-use rig::website::{FORM, Website, click_on};
-use rig::{Session, Setup, Value, json, wait_eq};
+use rig::{
+    Session, Setup, Value, json, wait_eq,
+    website::{FORM, Website, click_on},
+};
 use tempfile::TempDir;
 
 use super::{patient, sharing};

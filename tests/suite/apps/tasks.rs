@@ -2,8 +2,10 @@
 
 use std::fs;
 
-use rig::website::{FORM, Website, click_on};
-use rig::{Setup, json, wait_eq};
+use rig::{
+    Setup, json, wait_eq,
+    website::{FORM, Website, click_on},
+};
 
 use super::{patient, sharing};
 

@@ -1,7 +1,6 @@
 //! Reading an application that the server did not start.
 
-use rig::website::click_on;
-use rig::{App, Backend, Display, Process, json, project, wait_until};
+use rig::{App, Backend, Display, Process, json, project, wait_until, website::click_on};
 use tempfile::TempDir;
 
 use super::{backend, patient};

@@ -1,7 +1,9 @@
 //! Calls that arrive with no pause between them.
 
-use std::fs;
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use rig::{Editor, Terminal, Value, json, wait_eq, wait_until};
 

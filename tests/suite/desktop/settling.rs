@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
-use rig::pages::{self, panel_colour, panel_point};
-use rig::{Browser, Engine, Process, Session, json};
+use rig::{
+    Browser, Engine, Process, Session, json,
+    pages::{self, panel_colour, panel_point},
+};
 
 use super::{LONG_SETTLE, patient, setup, with_probe};
 

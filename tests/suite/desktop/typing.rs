@@ -1,8 +1,10 @@
 //! `type` puts exactly its text into real applications.
 
-use rig::samples::{self, AWKWARD, LAYOUTS, OFF_THE_LAYOUT};
-use rig::{Browser, Layout, Pending, Probe, Session, Terminal, TextField, Toolkit};
-use rig::{json, pages, wait_eq, wait_for};
+use rig::{
+    Browser, Layout, Pending, Probe, Session, Terminal, TextField, Toolkit, json, pages,
+    samples::{self, AWKWARD, LAYOUTS, OFF_THE_LAYOUT},
+    wait_eq, wait_for,
+};
 
 use super::{patient, setup, with_probe};
 

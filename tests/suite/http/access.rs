@@ -1,11 +1,14 @@
 //! Who gets in, and what stays secret.
 
-use std::process::Stdio;
-use std::{fs, net::TcpListener};
+use std::{fs, net::TcpListener, process::Stdio};
 
-use rig::http::{Agent, Connection, Server, TOKEN};
-use rig::process::descendants;
-use rig::{Era, json, project, wait_for};
+use rig::{
+    Era,
+    http::{Agent, Connection, Server, TOKEN},
+    json,
+    process::descendants,
+    project, wait_for,
+};
 
 use super::ERAS;
 

@@ -1,7 +1,10 @@
 //! Calls over HTTP: the list, approvals, progress and giving up.
 
-use rig::http::{Agent, Call, Server, TOKEN};
-use rig::{Answer, Era, Probe, Setup, Terminal, Value, json, wait_eq};
+use rig::{
+    Answer, Era, Probe, Setup, Terminal, Value,
+    http::{Agent, Call, Server, TOKEN},
+    json, wait_eq,
+};
 
 use super::ERAS;
 

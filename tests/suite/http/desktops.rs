@@ -1,8 +1,12 @@
 //! A desktop for each agent, and the end of each.
 
-use rig::http::{Agent, Server, TOKEN};
-use rig::process::{self, Signal, descendants, is_alive};
-use rig::{Era, OwnDisplay, Probe, Terminal, json, project, wait_eq, wait_until};
+use rig::{
+    Era, OwnDisplay, Probe, Terminal,
+    http::{Agent, Server, TOKEN},
+    json,
+    process::{self, Signal, descendants, is_alive},
+    project, wait_eq, wait_until,
+};
 
 use super::ERAS;
 

@@ -1,15 +1,22 @@
 //! The loop as a library, on a driver that only takes pictures.
 
-use std::future::ready;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::thread;
+use std::{
+    future::ready,
+    sync::atomic::{AtomicU32, Ordering},
+    thread,
+};
 
 use deskhand_agent::{Agent, Error};
-use deskhand_core::picture::Image;
-use deskhand_core::toolset::{NOT_EXECUTED, Toolset};
-use deskhand_core::{Context, Driver, ErrorKind, Reply, Result, ToolError};
-use rig::api::{Api, KEY, as_reply, member, text, tool_use};
-use rig::{Value, json};
+use deskhand_core::{
+    Context, Driver, ErrorKind, Reply, Result, ToolError,
+    picture::Image,
+    toolset::{NOT_EXECUTED, Toolset},
+};
+use rig::{
+    Value,
+    api::{Api, KEY, as_reply, member, text, tool_use},
+    json,
+};
 
 use super::{block_on, png};
 

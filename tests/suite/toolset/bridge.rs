@@ -1,9 +1,13 @@
 //! `deskhand toolset` on a real desktop.
 
 use deskhand_core::toolset::NOT_EXECUTED;
-use rig::api::{as_reply, member, picture, text, tool_use};
-use rig::process::{Signal, signal};
-use rig::{Bridge, PATIENCE, Probe, Value, json, wait_eq, wait_until};
+use rig::{
+    Bridge, PATIENCE, Probe, Value,
+    api::{as_reply, member, picture, text, tool_use},
+    json,
+    process::{Signal, signal},
+    wait_eq, wait_until,
+};
 
 use super::headline;
 

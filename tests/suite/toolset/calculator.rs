@@ -1,13 +1,17 @@
 //! Three loops work out 17 * 23 in a real calculator, with the test in the model's place.
 
-use std::env;
-use std::process::Command;
+use std::{env, process::Command};
 
-use rig::api::{member, picture, text};
-use rig::{App, json, project, wait_eq};
+use rig::{
+    App,
+    api::{member, picture, text},
+    json, project, wait_eq,
+};
 
-use super::headline;
-use super::program::{Ending, Program, deskhand_run};
+use super::{
+    headline,
+    program::{Ending, Program, deskhand_run},
+};
 
 /// `questions` is how many of the three calls that press keys the program asks about.
 fn compute(command: Command, questions: usize) -> Ending {

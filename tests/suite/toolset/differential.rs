@@ -4,17 +4,24 @@
 //! worded error, or `crash`. It has the options `confirm`, `configs` and `tool_configs`, may be
 //! `closed`, and makes single `calls` or one `turn`.
 
-use std::collections::BTreeMap;
-use std::future::ready;
-use std::io;
-use std::sync::{Arc, Mutex};
+use std::{
+    collections::BTreeMap,
+    future::ready,
+    io,
+    sync::{Arc, Mutex},
+};
 
-use deskhand_core::picture::Image;
-use deskhand_core::protocol::{Action, Click, Point, Tool};
-use deskhand_core::toolset::{Config, NOT_EXECUTED, ToolResult, ToolUse, Toolset, UsageError};
-use deskhand_core::{Context, Driver, Outcome, Reply, Result, ToolError};
-use rig::api::{MEMBERS, member, tool_use};
-use rig::{Bridge, Value, json, project};
+use deskhand_core::{
+    Context, Driver, Outcome, Reply, Result, ToolError,
+    picture::Image,
+    protocol::{Action, Click, Point, Tool},
+    toolset::{Config, NOT_EXECUTED, ToolResult, ToolUse, Toolset, UsageError},
+};
+use rig::{
+    Bridge, Value,
+    api::{MEMBERS, member, tool_use},
+    json, project,
+};
 
 use super::png;
 

@@ -1,14 +1,15 @@
 //! A program that talks to the scripted API, and what it prints.
 
-use std::fs::File;
-use std::io::{Read, Write};
-use std::os::fd::OwnedFd;
-use std::process::Command;
-use std::sync::{Arc, Mutex};
-use std::thread::{self, JoinHandle};
+use std::{
+    fs::File,
+    io::{Read, Write},
+    os::fd::OwnedFd,
+    process::Command,
+    sync::{Arc, Mutex},
+    thread::{self, JoinHandle},
+};
 
-use rig::api::Api;
-use rig::{Display, PATIENCE, Process, project, wait_for};
+use rig::{Display, PATIENCE, Process, api::Api, project, wait_for};
 use rustix::pty::{OpenptFlags, ioctl_tiocgptpeer, openpt, unlockpt};
 use tempfile::TempDir;
 

@@ -1,11 +1,17 @@
 //! `deskhand run`: failures, the terminal, Ctrl-C and the key.
 
-use std::fs;
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
-use rig::api::{Api, KEY, as_reply, member, text};
-use rig::process::{Signal, descendants, signal};
-use rig::{OwnDisplay, Probe, json, wait_eq, wait_until};
+use rig::{
+    OwnDisplay, Probe,
+    api::{Api, KEY, as_reply, member, text},
+    json,
+    process::{Signal, descendants, signal},
+    wait_eq, wait_until,
+};
 
 use super::program::{Program, deskhand_run};
 

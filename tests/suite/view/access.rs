@@ -1,14 +1,19 @@
 //! Who gets into the view.
 
-use std::fs::{self, File};
-use std::io::{Read, Write};
-use std::net::TcpStream;
-use std::os::unix::fs::PermissionsExt;
-use std::time::{Duration, SystemTime};
+use std::{
+    fs::{self, File},
+    io::{Read, Write},
+    net::TcpStream,
+    os::unix::fs::PermissionsExt,
+    time::{Duration, SystemTime},
+};
 
-use rig::process::{self, Signal};
-use rig::viewer::{self, Viewer};
-use rig::{Setup, json, project};
+use rig::{
+    Setup, json,
+    process::{self, Signal},
+    project,
+    viewer::{self, Viewer},
+};
 
 const NOTICES: &str = ".local/state/deskhand/running";
 

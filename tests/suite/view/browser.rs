@@ -1,10 +1,12 @@
 //! The page, in Chromium, used as a person uses it.
 
-use std::os::unix::fs::PermissionsExt;
-use std::{env, fs};
+use std::{env, fs, os::unix::fs::PermissionsExt};
 
-use rig::samples::{OFF_THE_LAYOUT, cjk};
-use rig::{OwnDisplay, Session, Setup, Tab, json, project, viewer, wait_eq, wait_for, wait_until};
+use rig::{
+    OwnDisplay, Session, Setup, Tab, json, project,
+    samples::{OFF_THE_LAYOUT, cjk},
+    viewer, wait_eq, wait_for, wait_until,
+};
 
 use super::{CTRL_W, MARKUP, with_view};
 

@@ -1,14 +1,14 @@
 //! The view behind the other ways in, and on the real screen.
 
-use std::io::Write;
-use std::process::Stdio;
-use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, io::Write, process::Stdio, thread, time::Duration};
 
-use rig::process::{self, Signal};
-use rig::viewer::{self, Viewer};
-use rig::{Era, OwnDisplay, PATIENCE, Process, Setup, Tab, http, json, project};
-use rig::{wait_eq, wait_for, wait_until};
+use rig::{
+    Era, OwnDisplay, PATIENCE, Process, Setup, Tab, http, json,
+    process::{self, Signal},
+    project,
+    viewer::{self, Viewer},
+    wait_eq, wait_for, wait_until,
+};
 use tempfile::TempDir;
 
 #[test]

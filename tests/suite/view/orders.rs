@@ -1,10 +1,8 @@
 //! What pausing, stopping, taking control and answering do to the agent's calls.
 
-use std::time::Duration;
-use std::{fs, thread};
+use std::{fs, thread, time::Duration};
 
-use rig::viewer::Viewer;
-use rig::{Answer, Era, Session, Setup, json, process, wait_eq, wait_until};
+use rig::{Answer, Era, Session, Setup, json, process, viewer::Viewer, wait_eq, wait_until};
 
 use super::{CTRL_W, with_view};
 

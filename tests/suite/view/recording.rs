@@ -1,12 +1,15 @@
 //! `--record`.
 
-use std::fs;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::{
+    fs,
+    os::unix::fs::PermissionsExt,
+    path::{Path, PathBuf},
+};
 
-use rig::process::{self, Signal};
 use rig::{
-    Answer, Client, Era, OwnDisplay, Probe, Session, Setup, Tab, Value, json, project, wait_eq,
+    Answer, Client, Era, OwnDisplay, Probe, Session, Setup, Tab, Value, json,
+    process::{self, Signal},
+    project, wait_eq,
 };
 use tempfile::TempDir;
 

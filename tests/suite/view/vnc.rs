@@ -1,12 +1,12 @@
 //! `--vnc`, seen with gtk-vnc's client.
 
-use std::fs;
-use std::io::Write;
-use std::path::Path;
-use std::process::Stdio;
+use std::{fs, io::Write, path::Path, process::Stdio};
 
-use rig::process::{self, Signal};
-use rig::{PATIENCE, Probe, Process, Session, Setup, project, viewer, wait_until};
+use rig::{
+    PATIENCE, Probe, Process, Session, Setup,
+    process::{self, Signal},
+    project, viewer, wait_until,
+};
 
 /// The picture that the client gets with this password.
 fn capture(port: u16, password: &str, file: &Path) -> Option<image::RgbImage> {

@@ -1,15 +1,19 @@
 //! Reading a window as text, and what launching adds to an application's own start.
 
-use std::process::Stdio;
-use std::time::Duration;
+use std::{process::Stdio, time::Duration};
 
-use rig::website::{FORM, Website};
-use rig::{App, Process, Reply, Session, Setup, Value, json, poll, wait_until};
+use rig::{
+    App, Process, Reply, Session, Setup, Value, json, poll, wait_until,
+    website::{FORM, Website},
+};
 use tempfile::TempDir;
 
-use super::report::{Table, ms, verdict};
-use super::stage::{Cua, NAMES};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Table, ms, verdict},
+    stage::{Cua, NAMES},
+    timed,
+};
 use crate::shell;
 
 const LONG_PAGE: &str = include_str!("../../../tests/pages/manual.html");

@@ -1,7 +1,9 @@
 //! The races as an SVG bar chart.
 
-use super::report::{Race, ms};
-use super::stage::NAMES;
+use super::{
+    report::{Race, ms},
+    stage::NAMES,
+};
 
 const COLOURS: [&str; 3] = ["#2563eb", "#9ca3af", "#9ca3af"];
 const WIDTH: usize = 720;
@@ -47,8 +49,7 @@ fn bars(race: &Race, top: usize) -> String {
 mod tests {
     use std::time::Duration;
 
-    use super::super::report::Finish;
-    use super::*;
+    use super::{super::report::Finish, *};
 
     #[test]
     fn bars_are_to_scale_and_a_wrong_result_has_none() {

@@ -1,14 +1,19 @@
 //! A click and then a screenshot at once: how long it takes, and whether it shows the result.
 
-use std::thread::sleep;
-use std::time::Duration;
+use std::{thread::sleep, time::Duration};
 
-use rig::pages::{self, panel_colour, panel_point};
-use rig::{Browser, Display, Process, wait_until};
+use rig::{
+    Browser, Display, Process,
+    pages::{self, panel_colour, panel_point},
+    wait_until,
+};
 
-use super::report::{Table, ms, verdict};
-use super::stage::{Contender, NAMES, Stage};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Table, ms, verdict},
+    stage::{Contender, NAMES, Stage},
+    timed,
+};
 
 const REACTIONS: [(&str, &str); 3] = [
     ("plain", "work = 0, fade = 0"),

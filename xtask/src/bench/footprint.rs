@@ -1,13 +1,17 @@
 //! Start-up time, memory and idle processor time.
 
-use std::thread::sleep;
-use std::time::Duration;
+use std::{thread::sleep, time::Duration};
 
-use rig::process::{cpu_time, resident_bytes};
-use rig::{Browser, Setup, json, pages};
+use rig::{
+    Browser, Setup, json, pages,
+    process::{cpu_time, resident_bytes},
+};
 
-use super::report::{Table, ms, verdict};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Table, ms, verdict},
+    timed,
+};
 
 const IDLE: Duration = Duration::from_secs(3);
 

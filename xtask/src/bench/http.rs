@@ -1,14 +1,19 @@
 //! MCP over HTTP: what the transport adds to a call, and many desktops at once.
 
-use std::thread;
-use std::time::Duration;
+use std::{thread, time::Duration};
 
-use rig::http::{Agent, Server};
-use rig::process::resident_bytes;
-use rig::{Browser, Era, PATIENCE, Reply, Setup, Terminal, json, pages, poll};
+use rig::{
+    Browser, Era, PATIENCE, Reply, Setup, Terminal,
+    http::{Agent, Server},
+    json, pages, poll,
+    process::resident_bytes,
+};
 
-use super::report::{Table, ms, verdict};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Table, ms, verdict},
+    timed,
+};
 
 pub fn measure_overhead(options: &Options) -> Table {
     let mut table = Table::new(

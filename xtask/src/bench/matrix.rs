@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use rig::samples::{self, AWKWARD, LAYOUTS};
-use rig::{Process, Setup, TextField, Toolkit};
+use rig::{
+    Process, Setup, TextField, Toolkit,
+    samples::{self, AWKWARD, LAYOUTS},
+};
 
-use super::Options;
-use super::report::Table;
+use super::{Options, report::Table};
 
 const APPLICATIONS: [(&str, Toolkit); 4] = [
     ("xterm", Toolkit::Xterm),

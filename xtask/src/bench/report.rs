@@ -1,7 +1,6 @@
 //! Results, and their form as Markdown.
 
-use std::fmt;
-use std::time::Duration;
+use std::{fmt, time::Duration};
 
 use super::stage::NAMES;
 

@@ -2,12 +2,18 @@
 
 use std::time::Duration;
 
-use rig::api::{member, picture};
-use rig::{Bridge, Display, Picture, Setup, json, pages, project};
+use rig::{
+    Bridge, Display, Picture, Setup,
+    api::{member, picture},
+    json, pages, project,
+};
 
-use super::report::{Table, ms, verdict};
-use super::screenshots::{Scene, Shot, summary};
-use super::{Options, timed};
+use super::{
+    Options,
+    report::{Table, ms, verdict},
+    screenshots::{Scene, Shot, summary},
+    timed,
+};
 use crate::shell;
 
 /// Takes a screenshot, and says how long that took.

@@ -4,9 +4,12 @@ use std::time::Duration;
 
 use rig::{Display, Terminal, poll, samples};
 
-use super::report::{Finish, Race, Table};
-use super::stage::{Contender, Stage};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Finish, Race, Table},
+    stage::{Contender, Stage},
+    timed,
+};
 
 /// A contender gets no further round once its rounds have taken this long.
 const BUDGET: Duration = Duration::from_secs(8);

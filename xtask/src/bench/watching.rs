@@ -1,14 +1,18 @@
 //! What watching and recording cost the agent.
 
-use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
-use std::thread;
-use std::time::Duration;
+use std::{
+    sync::mpsc::{Receiver, RecvTimeoutError, channel},
+    thread,
+    time::Duration,
+};
 
-use rig::viewer::Viewer;
-use rig::{Browser, Setup, json, pages};
+use rig::{Browser, Setup, json, pages, viewer::Viewer};
 
-use super::report::{Table, ms};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Table, ms},
+    timed,
+};
 
 /// The page's own pause between two pictures.
 const PACE: Duration = Duration::from_millis(30);

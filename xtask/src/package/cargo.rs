@@ -1,7 +1,6 @@
 //! `cargo install`, from Git and from packages.
 
-use std::fs;
-use std::process::Command;
+use std::{fs, process::Command};
 
 use anyhow::{Context, Result, ensure};
 use rig::project;

@@ -4,18 +4,25 @@
 //! first stage's. The image's own command then runs in a chroot, which is denied user namespaces as
 //! a container is.
 
-use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Context, Result, ensure};
-use rig::http::{Server, TOKEN};
-use rig::process::{self, Signal, descendants};
-use rig::{Era, Value, project};
+use rig::{
+    Era, Value,
+    http::{Server, TOKEN},
+    process::{self, Signal, descendants},
+    project,
+};
 
 use super::job;
-use crate::setup::{self, Package};
-use crate::shell;
+use crate::{
+    setup::{self, Package},
+    shell,
+};
 
 const PACKAGES: &[Package] = &[
     ("buildah", "command -v buildah"),

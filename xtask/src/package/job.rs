@@ -1,8 +1,10 @@
 //! The main job, as the proof of an installation: launch a browser, type into it, and look.
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::{
+    fs::{self, Permissions},
+    os::unix::fs::PermissionsExt,
+    path::Path,
+};
 
 use anyhow::{Result, ensure};
 use rig::{Client, Era, Reply, Value, json, project};

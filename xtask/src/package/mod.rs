@@ -4,9 +4,7 @@ mod cargo;
 mod container;
 mod job;
 
-use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
+use std::{fs, path::PathBuf, process::Command};
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};

@@ -1,14 +1,14 @@
 //! The TypeScript example, installed, built and linted in a copy under `target`.
 
-use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
+use std::{fs, path::PathBuf, process::Command};
 
 use anyhow::Result;
 use rig::project;
 
-use crate::setup::{self, Package};
-use crate::shell;
+use crate::{
+    setup::{self, Package},
+    shell,
+};
 
 const PACKAGES: &[Package] = &[("nodejs", "command -v node"), ("npm", "command -v npm")];
 

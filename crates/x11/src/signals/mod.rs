@@ -12,7 +12,6 @@ use deskhand_core::{
     Result,
     backend::{Drawing, Focus, Signals, Thread, WindowKind},
 };
-
 use fence::Fence;
 use procfs::Family;
 use recorder::Recorder;
