@@ -58,6 +58,7 @@ fn with_nobody_to_ask_no_part_of_a_dangerous_call_runs() {
             ("key", json!({"text": "a b Alt_R+shift+F4"})),
             ("key", json!({"text": "0xffe3+U0077"})),
             ("key", json!({"text": "XF86PowerOff"})),
+            ("key", json!({"text": "ctrl w"})),
             ("hold_key", json!({"text": "shift+KP_Delete", "duration": 0})),
             ("left_click", json!({"x": 9, "y": 9, "modifiers": "ctrl+q"})),
             ("scroll", json!({"scroll_direction": "up", "modifiers": "alt+F4"})),
@@ -146,6 +147,10 @@ fn an_approval_is_good_for_one_run_of_one_call() {
     assert!(runs(&mut session, "ctrl+w", approval.clone()));
     probe.expect(&CTRL_W);
     assert!(!runs(&mut session, "ctrl+w", approval), "a second run");
+
+    let approval = approve(&mut session, "ctrl+w");
+    assert_nothing_pressed(&mut session, &probe);
+    assert!(!runs(&mut session, "ctrl+w", approval), "after other input");
     assert_nothing_pressed(&mut session, &probe);
 }
 

@@ -100,3 +100,15 @@ fn variables_stand_in_for_flags() {
     assert!(tools("false").is_empty());
     assert!(tools("true").len() >= MEMBERS.len());
 }
+
+#[test]
+fn a_log_that_nobody_reads_does_not_stop_the_server() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let mut command = rig::project::bare("sh");
+    command.args(["-c", r#"mkfifo log && exec "$0" serve 2<>log"#]).arg(rig::project::binary());
+    let mut client = rig::Client::start(command.current_dir(&folder), Era::Handshake, None);
+    // Twice what a pipe holds.
+    for _ in 0..256 {
+        client.call("computer_wait", json!({"duration": 0, "intent": "x".repeat(500)})).ok();
+    }
+}

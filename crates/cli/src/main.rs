@@ -65,7 +65,9 @@ async fn main() -> ExitCode {
         // It shows each call itself.
         ours = ours.with_target("deskhand_core::session", cli.log.min(LevelFilter::WARN));
     }
-    let log = tracing_subscriber::fmt::layer().with_writer(std::io::stderr).with_target(false);
+    // A client that never reads our standard error loses lines, and does not stop the server.
+    let stderr = std::io::stderr.with_filter(|_| deskhand_core::lines::log_has_room());
+    let log = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false);
     tracing_subscriber::registry().with(log.with_filter(ours)).init();
 
     let result = match cli.command {

@@ -84,6 +84,9 @@ impl Gate {
         driver: &impl Driver,
         action: &Action,
     ) -> Result<Option<Question>> {
+        if action.steps().iter().any(|step| step.tool() == Tool::Batch) {
+            return Err(ToolError::of(ErrorKind::Invalid, "a batch cannot hold a batch"));
+        }
         for part in [action].into_iter().chain(action.steps()) {
             self.check_enabled(driver, part)?;
         }
@@ -119,7 +122,7 @@ impl Gate {
     }
 
     async fn dangers_in(&self, driver: &impl Driver, action: &Action) -> Result<Vec<String>> {
-        let mut found = BTreeSet::new();
+        let (mut found, mut latched) = (BTreeSet::new(), Vec::new());
         for step in action.steps() {
             if matches!(step, Action::Windows(Some((WindowChange::Close, _)))) {
                 found.insert("Closing a window can lose unsaved work.".into());
@@ -128,8 +131,12 @@ impl Gate {
                 found.insert("The user's own clipboard can hold a password.".into());
             }
             for chord in step.chords() {
-                let keys = driver.keys_pressed(chord).await?;
-                let danger = self.dangers.find(&keys);
+                latched.extend(driver.keys_pressed(chord).await?);
+                let danger = self.dangers.find(&latched);
+                // With sticky keys, modifiers pressed alone apply to the next chord.
+                if !chord.keys().iter().all(|key| key.is_modifier()) {
+                    latched.clear();
+                }
                 found.extend(danger.map(|it| format!("{} {}.", it.chord(), it.reason())));
             }
         }

@@ -14,6 +14,8 @@ struct Places {
     taken: BTreeSet<u64>,
     next: u64,
     closed: bool,
+    /// Once a call is refused, so are all until the queue is empty: input must not arrive with holes.
+    overflowed: bool,
 }
 
 #[derive(Default)]
@@ -29,7 +31,9 @@ impl Queue {
     pub fn join(&self) -> Result<Ticket> {
         let mut ticket = None;
         self.0.send_if_modified(|places| {
-            if !places.closed && places.taken.len() < LIMIT {
+            places.overflowed =
+                places.taken.len() == LIMIT || places.overflowed && !places.taken.is_empty();
+            if !places.closed && !places.overflowed {
                 places.next += 1;
                 places.taken.insert(places.next);
                 ticket = Some(Ticket { places: self.0.clone(), number: places.next });

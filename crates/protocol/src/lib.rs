@@ -20,6 +20,7 @@ mod param;
 mod parse;
 mod reference;
 mod tool;
+mod typed;
 mod untrusted;
 
 pub use action::*;
@@ -27,4 +28,5 @@ pub use arguments::Invalid;
 pub use parse::{Call, Dialect};
 pub use reference::reference;
 pub use tool::{Tool, UnknownTool};
+pub use typed::types_text;
 pub use untrusted::{quote, quote_start};

@@ -178,6 +178,10 @@ impl Parser<'_> {
             Some(text) if text.len() > limits::CLIPBOARD => {
                 Err(Invalid(format!("`text` must be at most {} bytes", limits::CLIPBOARD)))
             }
+            Some(text) if text.is_empty() => Err(Invalid(
+                "`text` is empty; leave it out to read the clipboard, or write a space to clear it"
+                    .into(),
+            )),
             text => Ok(text),
         }
     }

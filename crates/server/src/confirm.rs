@@ -49,6 +49,11 @@ impl OpenQuestions {
         Ok(codec.seal_with(&nonce, &SealOptions::new().associated_data(prompt.as_bytes())))
     }
 
+    /// Other input may have moved the focus, so what was asked is no longer what would happen.
+    pub fn withdraw_all(&self) {
+        lock(&self.unanswered).clear();
+    }
+
     fn close(&self, prompt: &str, state: &str) -> Option<()> {
         let nonce = self.codec.get()?.open_with(state, prompt.as_bytes()).ok()?;
         let mut unanswered = lock(&self.unanswered);

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use deskhand_core::{
-    Context, Desktop, Outcome, Result, Session, Ticket,
+    Context, Desktop, ErrorKind, Outcome, Result, Session, Ticket, ToolError,
     protocol::{Call, Dialect, Tool},
 };
 use rmcp::{
@@ -112,6 +112,15 @@ impl ServerHandler for Handler {
         };
         let elicitation = Elicitation::offered(&request, &params, &self.questions);
         let result = self.run(&call, elicitation.as_ref(), &request).await;
+        let refused = |error: &ToolError| {
+            matches!(
+                error.kind(),
+                ErrorKind::Deferred | ErrorKind::Unconfirmed | ErrorKind::Declined
+            )
+        };
+        if tool.is_destructive() && !result.as_ref().is_err_and(refused) {
+            self.questions.withdraw_all();
+        }
         Ok(match (result, elicitation.and_then(Elicitation::into_deferred)) {
             (Ok(outcome), _) => results::success(&call.action, &outcome, desktop.name()).into(),
             (Err(_), Some(question)) => question.into(),

@@ -7,18 +7,13 @@ use std::time::{Duration, SystemTime};
 
 use deskhand_core::{
     Attempt, Decision, ErrorKind, Outcome, Question, Result, Screen,
-    keys::{Chord, Key},
-    protocol::{Action, Place, Point},
+    keys::Chord,
+    protocol::{Action, Place, Point, types_text},
 };
 use serde_json::{Map, Value, json};
 
 const FORMAT: &str = "deskhand-recording";
 const VERSION: u32 = 1;
-
-/// What stands for typed text where the model's intent or an error repeats it.
-const HIDDEN: &str = "[typed text]";
-/// Shorter text would match parts of ordinary words.
-const SHORTEST_HIDDEN: usize = 3;
 
 /// Whether to keep what the agent types, and what else could hold a password.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -201,39 +196,6 @@ impl TypedText {
 
     /// Takes the action's own text out of a sentence about it.
     fn scrub(self, sentence: &str, action: &Action) -> String {
-        let steps = if self == Self::Omit { action.steps() } else { &[] };
-        let mut texts: Vec<_> = steps.iter().flat_map(texts_of).collect();
-        texts.sort_by_key(|text| std::cmp::Reverse(text.len()));
-        let texts = texts.iter().map(|text| text.trim());
-        texts
-            .filter(|text| (SHORTEST_HIDDEN..=sentence.len()).contains(&text.len()))
-            .fold(sentence.to_owned(), |sentence, text| sentence.replace(text, HIDDEN))
+        if self == Self::Omit { action.hide_text_in(sentence) } else { sentence.to_owned() }
     }
-}
-
-/// The text in a step: whole, and by line and field.
-fn texts_of(step: &Action) -> Vec<String> {
-    let whole = match step {
-        Action::Type(text) | Action::Clipboard(Some(text)) | Action::Read(Some(text)) => text,
-        Action::Launch(Some(launch)) => return launch.args.clone(),
-        Action::WaitFor(wait) => return wait.text.iter().cloned().collect(),
-        _ => {
-            let typed = step.chords().iter().filter(|chord| types_text(chord));
-            return vec![typed.flat_map(Chord::keys).filter_map(|key| key.to_char()).collect()];
-        }
-    };
-    // Credentials come first and in few pieces; a document need not be searched line by line.
-    let pieces = whole.split(['\n', '\t']).take(32);
-    pieces.chain([whole.as_str()]).map(str::to_owned).collect()
-}
-
-/// Whether a printable key goes down before any modifier has made the chord a shortcut.
-fn types_text(chord: &Chord) -> bool {
-    let commands = |key: &&Key| matches!(key.either_side(), Key::CTRL | Key::ALT | Key::SUPER);
-    // Dead keys, then the keypad's space, signs and digits.
-    let prints = |key: &Key| {
-        key.to_char().is_some()
-            || matches!(key.keysym(), 0xfe50..=0xfe93 | 0xff80 | 0xffaa..=0xffb9 | 0xffbd)
-    };
-    chord.keys().iter().take_while(|key| !commands(key)).any(prints)
 }

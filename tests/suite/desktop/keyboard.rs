@@ -50,3 +50,10 @@ fn shortcuts_work_under_a_layout_without_latin_letters() {
     session.type_text("new");
     editor.expect(&mut session, "new");
 }
+
+#[test]
+fn a_lock_pressed_in_a_sequence_does_not_change_the_keys_after_it() {
+    let (mut session, probe) = with_probe();
+    session.key("KP_1 Num_Lock KP_2 Caps_Lock a Caps_Lock b");
+    assert_eq!(probe.text(), "12ab");
+}

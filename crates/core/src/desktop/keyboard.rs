@@ -147,6 +147,8 @@ impl Operator {
         self.settler.stir(Instant::now());
         self.get_ready()?;
         self.settler.stir(Instant::now());
+        // The keys so far may have switched the group or a lock.
+        self.refresh_keymap()?;
         self.name_receiver()
     }
 

@@ -74,7 +74,10 @@ impl Operator {
         let mut previous = None;
         while typing.sent < typing.chars.len() {
             self.check_running(previous)?;
-            let window = *previous.insert(self.typing_target()?);
+            let window = self.typing_target()?;
+            if previous.replace(window).is_some_and(|previous| previous.id != window.id) {
+                self.name_receiver()?;
+            }
             self.spare_approver()?;
             let scripted = window.kind != WindowKind::Plain;
             let before = typing.sent;

@@ -132,8 +132,8 @@ impl Operator {
 
     /// Before input: waits for the previous input, then learns what goes on regardless.
     pub fn get_ready(&mut self) -> Result<()> {
-        if self.settle()? == Rest::Unresponsive && !self.fence(Duration::ZERO)? {
-            self.note(UNRESPONSIVE);
+        if self.settle()? == Rest::Unresponsive {
+            self.confirm_taken()?;
         }
         let end = Instant::now() + Duration::from_millis(200);
         while !self.with_source(|it, source| it.survey(source))? && Instant::now() < end {

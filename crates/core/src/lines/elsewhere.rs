@@ -5,3 +5,8 @@ pub async fn reader_has_gone() -> bool {
 }
 
 pub fn widen() {}
+
+/// Always true here.
+pub fn log_has_room() -> bool {
+    true
+}

@@ -1,8 +1,8 @@
-//! What Linux can tell and change about the pipe behind standard output.
+//! What Linux can tell and change about the pipes behind standard output and error.
 
 use std::{io, thread};
 
-use rustix::event::{PollFd, PollFlags, poll};
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use tokio::sync::oneshot;
 
 /// Waits for the reader to go; false if there is no telling.
@@ -20,4 +20,10 @@ pub async fn reader_has_gone() -> bool {
 /// A pipe that holds a whole screenshot saves a wait for the reader every 64 KB.
 pub fn widen() {
     _ = rustix::pipe::fcntl_setpipe_size(io::stdout(), 1 << 20);
+}
+
+/// Whether a line can go to standard error without waiting for its reader.
+pub fn log_has_room() -> bool {
+    let (log, at_once) = (io::stderr(), Timespec::default());
+    poll(&mut [PollFd::new(&log, PollFlags::OUT)], Some(&at_once)) != Ok(0)
 }

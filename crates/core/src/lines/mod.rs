@@ -13,6 +13,7 @@ use std::{
 };
 
 use deskhand_protocol::limits::{self, TooLarge};
+pub use pipe::log_has_room;
 use tokio::sync::{mpsc, oneshot};
 
 /// Lines that may wait to be written.

@@ -135,6 +135,9 @@ impl Keyboard {
 impl Keymap for Keyboard {
     fn refresh(&mut self) -> deskhand_core::Result<()> {
         self.layout = Layout::read(&self.link)?;
+        if self.caps_lifted {
+            self.layout.locked |= ModMask::LOCK;
+        }
         // A new layout takes its keycodes back.
         self.lent.retain(|&keycode, syms| self.layout.key(keycode).syms == *syms);
         Ok(())
