@@ -9,10 +9,13 @@ mod bad_calls;
 mod end_of_input;
 mod faults;
 mod gate;
+mod host;
 mod http;
 mod lifecycle;
 mod limits;
 mod official_client;
+#[path = "desktop/mod.rs"]
+mod on_host;
 #[path = "desktop/mod.rs"]
 mod on_virtual;
 mod packaging;

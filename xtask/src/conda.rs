@@ -7,7 +7,8 @@ use anyhow::{Result, ensure};
 
 use crate::shell;
 
-/// Installs `package` into `folder` unless it is there, and gives the folder of its programs.
+/// Installs `package`, or several separated by spaces, into `folder` unless it is there, and
+/// gives the folder of its programs.
 pub fn install(folder: &Path, package: &str) -> Result<PathBuf> {
     let programs = folder.join("bin");
     if !programs.exists() {
@@ -18,7 +19,7 @@ pub fn install(folder: &Path, package: &str) -> Result<PathBuf> {
         eprintln!("Installing {package} into {}", folder.display());
         let mut create = Command::new("micromamba");
         create.args(["create", "--quiet", "--yes", "--channel", "conda-forge", "--prefix"]);
-        shell::run(create.arg(folder).arg(package))?;
+        shell::run(create.arg(folder).args(package.split(' ')))?;
     }
     Ok(programs)
 }

@@ -6,6 +6,7 @@ mod bench;
 mod codegen;
 mod conda;
 mod conformance;
+mod cross;
 mod demo;
 mod features;
 mod keysyms;
@@ -13,6 +14,7 @@ mod package;
 mod setup;
 mod shell;
 mod test;
+mod wine;
 
 use clap::Parser;
 
@@ -30,6 +32,10 @@ enum Task {
     Conformance,
     /// Build each way to install, and do the main job through it
     Package(package::Options),
+    /// Run clippy for Windows and macOS
+    Cross,
+    /// Drive the Windows binary through MCP under wine
+    Wine,
     /// Rewrite the generated files: the key names and the tool reference
     Codegen,
     /// Only install what the tests need, so that `cargo test` works
@@ -43,6 +49,8 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Conformance => conformance::run(),
         Task::Package(options) => package::run(&options),
+        Task::Cross => cross::clippy(),
+        Task::Wine => wine::run(),
         Task::Codegen => codegen::run(),
         Task::Setup => setup::for_tests(),
     }

@@ -6,11 +6,18 @@ use anyhow::Result;
 use clap::Args;
 use rig::project;
 
-use crate::{demo, features, setup, shell};
+use crate::{cross, demo, features, setup, shell};
+
+/// Slow tests of the desktop that take the same path on both backends, and so run only on `virtual`.
+const ONLY_ON_VIRTUAL: &str = "--skip on_host::settling::fresh_beside --skip on_host::settling::fresh_in \
+    --skip on_host::settling::fresh_on_a_loaded --skip on_host::pointer::chromium \
+    --skip on_host::pointer::an_html5 --skip on_host::sequencing --skip on_host::typing::the_longest \
+    --skip on_host::typing::exact_in_chromium --skip on_host::typing::exact_in_firefox \
+    --skip on_host::typing::exact_in_qt --skip on_host::typing::exact_in_tk";
 
 #[derive(Args)]
 pub struct Options {
-    /// Leave out the feature sets, the demo and the tests that drive the binary
+    /// Leave out the feature sets, other systems, the demo and the tests that drive the binary
     #[arg(long)]
     quick: bool,
 }
@@ -25,7 +32,8 @@ pub fn run(options: &Options) -> Result<()> {
         return shell::cargo("test --locked --workspace --no-fail-fast --exclude deskhand-tests");
     }
     features::check_each_set()?;
-    shell::cargo("test --locked --workspace --no-fail-fast")?;
+    cross::clippy()?;
+    shell::cargo(&format!("test --locked --workspace --no-fail-fast -- {ONLY_ON_VIRTUAL}"))?;
     demo::run()
 }
 

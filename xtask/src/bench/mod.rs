@@ -6,6 +6,7 @@ mod applications;
 mod chart;
 mod clicks;
 mod footprint;
+mod host;
 mod http;
 mod matrix;
 mod report;
@@ -39,6 +40,8 @@ const GROUPS: &[Group] = &[
     ("matrix", matrix::measure),
     ("http-overhead", http::measure_overhead),
     ("http-desktops", http::measure_crowd),
+    ("host-takeover", host::measure_takeover),
+    ("host-screenshots", host::measure_screenshots),
     ("footprint", footprint::measure),
     ("watching", watching::measure),
 ];
@@ -80,7 +83,7 @@ pub fn run(options: &Options) -> Result<()> {
     let names: Vec<_> = GROUPS.iter().map(|(name, _)| *name).collect();
     ensure!(!groups.is_empty(), "no group matches {filter:?}; they are {}", names.join(", "));
 
-    setup::packages(&[setup::DESKTOP, setup::RIG, PEER_PACKAGES])?;
+    setup::packages(&[setup::DESKTOP, setup::RIG, setup::HOST, PEER_PACKAGES])?;
     setup::python_environment(&stage::peers_folder(), stage::PEER_REQUIREMENTS)?;
     eprintln!("Measuring {}", project::binary().display());
 

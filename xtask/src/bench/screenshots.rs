@@ -108,7 +108,7 @@ impl Scene {
         Shot::judge(time, &picture, &self.screen, before.as_ref().unwrap_or(&self.screen))
     }
 
-    fn screenshots(
+    pub fn screenshots(
         &mut self,
         stage: &mut Stage,
         change: Option<&str>,

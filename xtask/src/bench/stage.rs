@@ -37,7 +37,11 @@ pub struct Stage {
 
 impl Stage {
     pub fn start(width: u32, height: u32) -> (Self, Display) {
-        let mut session = Setup::new().size(width, height).start();
+        Self::around(Setup::new().size(width, height).start())
+    }
+
+    /// The same on the desktop of any session.
+    pub fn around(mut session: Session) -> (Self, Display) {
         // Only Deskhand draws the pointer. In the corner it covers next to nothing.
         let (right, bottom) = Session::screenshot(&mut session).size();
         session.ok("mouse_move", json!({"x": right - 1, "y": bottom - 1}));
