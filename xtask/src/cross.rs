@@ -1,8 +1,6 @@
 //! `cargo xtask cross`: clippy for Windows and macOS, from Linux.
 
-use std::env;
-use std::path::PathBuf;
-use std::process::Command;
+use std::{env, path::PathBuf, process::Command};
 
 use anyhow::{Result, ensure};
 use rig::project;

@@ -9,11 +9,22 @@ use rig::project;
 use crate::{cross, demo, features, setup, shell};
 
 /// Slow tests of the desktop that take the same path on both backends, and so run only on `virtual`.
-const ONLY_ON_VIRTUAL: &str = "--skip on_host::settling::fresh_beside --skip on_host::settling::fresh_in \
-    --skip on_host::settling::fresh_on_a_loaded --skip on_host::pointer::chromium \
-    --skip on_host::pointer::an_html5 --skip on_host::sequencing --skip on_host::typing::the_longest \
-    --skip on_host::typing::exact_in_chromium --skip on_host::typing::exact_in_firefox \
-    --skip on_host::typing::exact_in_qt --skip on_host::typing::exact_in_tk";
+const ONLY_ON_VIRTUAL: &[&str] = &[
+    "pointer::an_html5",
+    "pointer::chromium",
+    "sequencing",
+    "settling::a_",
+    "settling::fresh_after",
+    "settling::fresh_beside",
+    "settling::fresh_in",
+    "settling::fresh_on_a_loaded",
+    "typing::exact_in_chromium",
+    "typing::exact_in_firefox",
+    "typing::exact_in_gtk",
+    "typing::exact_in_qt",
+    "typing::exact_in_tk",
+    "typing::the_longest",
+];
 
 #[derive(Args)]
 pub struct Options {
@@ -33,7 +44,8 @@ pub fn run(options: &Options) -> Result<()> {
     }
     features::check_each_set()?;
     cross::clippy()?;
-    shell::cargo(&format!("test --locked --workspace --no-fail-fast -- {ONLY_ON_VIRTUAL}"))?;
+    let skips: Vec<_> = ONLY_ON_VIRTUAL.iter().map(|it| format!("--skip on_host::{it}")).collect();
+    shell::cargo(&format!("test --locked --workspace --no-fail-fast -- {}", skips.join(" ")))?;
     demo::run()
 }
 

@@ -1,7 +1,10 @@
 //! The corner and the hotkey end the agent's work for good.
 
-use rig::process::{Signal, descendants, name, signal};
-use rig::{Answer, Layout, OwnDisplay, Probe, Session, Setup, json, wait_eq, wait_until};
+use rig::{
+    Answer, Layout, OwnDisplay, Probe, Session, Setup, json,
+    process::{Signal, descendants, name, signal},
+    wait_eq, wait_until,
+};
 
 use super::{STOPPED, agent, desk, person_moves};
 

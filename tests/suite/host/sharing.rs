@@ -1,10 +1,15 @@
 //! One agent at a time, and the person's keyboard is left as it was, however the server ends.
 
-use rig::process::{Signal, descendants, is_alive, signal};
-use rig::{Display, Layout, OwnDisplay, Terminal, json, wait_eq, wait_until};
-use x11rb::connection::RequestConnection;
-use x11rb::protocol::xkb::{self, ConnectionExt as _};
-use x11rb::protocol::xproto::{ConnectionExt as _, ModMask};
+use rig::{
+    Display, Layout, OwnDisplay, Terminal, json,
+    process::{Signal, descendants, is_alive, signal},
+    wait_eq, wait_until,
+};
+use x11rb::{
+    connection::RequestConnection,
+    protocol::xkb::{self, ConnectionExt as _},
+    protocol::xproto::{ConnectionExt as _, ModMask},
+};
 
 use super::{agent, desk};
 

@@ -1,18 +1,21 @@
 //! The host backend: how soon it yields, whether it yields for nothing, and its screenshots.
 
-use std::thread::sleep;
-use std::time::Duration;
+use std::{thread::sleep, time::Duration};
 
 use rig::{Display, OwnDisplay, Probe, Session, Setup, Value, json, pages};
-use x11rb::connection::Connection;
-use x11rb::protocol::Event;
-use x11rb::protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask};
-use x11rb::wrapper::ConnectionExt as _;
+use x11rb::{
+    connection::Connection,
+    protocol::Event,
+    protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask},
+    wrapper::ConnectionExt as _,
+};
 
-use super::report::{Race, Table, verdict};
-use super::screenshots::Scene;
-use super::stage::Stage;
-use super::{Options, median};
+use super::{
+    Options, median,
+    report::{Race, Table, verdict},
+    screenshots::Scene,
+    stage::Stage,
+};
 
 const LIMIT_MS: u32 = 50;
 const EVENTS: usize = 10_000;

@@ -52,6 +52,7 @@ impl Scene<'_> {
 
     /// `cursor_position` is left to `doctor`: soon after a move, wine reports the X pointer instead.
     fn capture_and_click(&mut self) {
+        self.wait_out_notification();
         let before = self.call("screenshot", json!({})).ok().picture();
         assert_eq!(before.size(), (1280, 800));
         let edges = [(399, 100), (400, 100), (999, 499), (1000, 499)];
@@ -89,6 +90,9 @@ impl Scene<'_> {
     fn one_at_a_time(&mut self) {
         let error = self.wine.serve("").call("computer_screenshot", json!({})).error();
         assert!(error.contains("another Deskhand"), "{error}");
+        self.wait_out_notification();
+        self.call("left_click", json!({"x": 600, "y": 300})).ok();
+        self.probe.until("release 200,200");
     }
 
     fn takeover(&mut self) {
@@ -131,12 +135,19 @@ impl Scene<'_> {
     fn corner(&mut self) {
         self.server.close();
         self.server = self.wine.serve("");
+        self.wait_out_notification();
         self.call("left_click", json!({"x": 0, "y": 0})).ok();
         self.other.until("release 0,0");
         self.call("screenshot", json!({})).ok();
         self.call("mouse_move", json!({"x": 50, "y": 50})).ok();
         self.person.move_to(0, 0);
         self.expect_stop("corner");
+    }
+
+    /// Wine shows it in a window that takes the focus and covers the corner.
+    fn wait_out_notification(&mut self) {
+        self.call("screenshot", json!({})).ok();
+        wait_until("only the probes to be open", || self.wine.display.windows().len() == 2);
     }
 
     fn expect_stop(&mut self, how: &str) {

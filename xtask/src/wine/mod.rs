@@ -2,14 +2,19 @@
 
 mod checks;
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
 
 use anyhow::Result;
 use rig::{Client, Display, Era, Lines, OwnDisplay, Process};
 
-use crate::setup::{self, Package};
-use crate::{cross, shell};
+use crate::{
+    cross,
+    setup::{self, Package},
+    shell,
+};
 
 const TARGET: &str = "x86_64-pc-windows-gnu";
 const GCC: &str = "x86_64-w64-mingw32-gcc";

@@ -25,7 +25,8 @@ use crate::portable::MARK;
 
 /// The scan code of the Control key that Windows itself presses along with AltGr.
 const ALTGR_CONTROL: u32 = 0x21d;
-const ECHO: Duration = Duration::from_secs(2);
+const ECHO: Duration = Duration::from_millis(500);
+const TRIES: usize = 4;
 
 /// How many of the agent's events each hook has seen.
 static KEYS_SEEN: AtomicU32 = AtomicU32::new(0);
@@ -54,6 +55,17 @@ pub fn watch(started: impl FnOnce()) {
 /// Fails unless both hooks see an event that does nothing. Windows removes a slow hook without a word,
 /// and as silently drops input that is meant for a window with more rights.
 pub fn check() -> Result<()> {
+    // Another program's hook can swallow an event while that program ends.
+    if (0..TRIES).any(|_| probe_is_seen()) {
+        return Ok(());
+    }
+    Err(ToolError::new(
+        "the kill switch cannot see input now, so nothing was done; the screen may be locked, or \
+         the window in front may run as administrator. If not, ask the user to restart Deskhand",
+    ))
+}
+
+fn probe_is_seen() -> bool {
     let counts = || [&KEYS_SEEN, &MOUSE_SEEN].map(|count| count.load(Ordering::Acquire));
     let (before, end, mark) = (counts(), Instant::now() + ECHO, *MARK as usize);
     let ki = KEYBDINPUT {
@@ -67,15 +79,11 @@ pub fn check() -> Result<()> {
     send(INPUT { r#type: INPUT_MOUSE, Anonymous: INPUT_0 { mi } });
     while counts().iter().zip(before).any(|(now, before)| *now == before) {
         if Instant::now() >= end {
-            return Err(ToolError::new(
-                "the kill switch cannot see input now, so nothing was done; the screen may be \
-                 locked, or the window in front may run as administrator. If not, ask the user to \
-                 restart Deskhand",
-            ));
+            return false;
         }
         thread::sleep(Duration::from_millis(1));
     }
-    Ok(())
+    true
 }
 
 unsafe extern "system" fn on_key(code: i32, message: WPARAM, data: LPARAM) -> LRESULT {
