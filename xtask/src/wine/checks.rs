@@ -1,6 +1,7 @@
 //! What the Windows binary must do. X input over a wine window counts as a person's.
 
-use rig::{Client, Person, Reply, Value, json, wait_until};
+use rig::{Client, Person, Reply, Value, json, wait_for, wait_until};
+use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _};
 
 use super::{Probe, Wine};
 
@@ -12,6 +13,10 @@ pub fn run(wine: &Wine) {
     let report = String::from_utf8_lossy(&doctor.stdout);
     assert!(doctor.status.success() && report.contains("independent listener"), "{report}");
     print!("{report}");
+    // Its notification has opened wine's tray, which would cover the corner.
+    let tray = wait_for("the tray", || wine.display.windows().pop());
+    let aside = ConfigureWindowAux::new().x(1050).y(700);
+    wine.display.connection().configure_window(tray, &aside).unwrap().check().unwrap();
 
     let mut scene = Scene {
         other: wine.probe("0 0 300 300"),
@@ -52,7 +57,6 @@ impl Scene<'_> {
 
     /// `cursor_position` is left to `doctor`: soon after a move, wine reports the X pointer instead.
     fn capture_and_click(&mut self) {
-        self.wait_out_notification();
         let before = self.call("screenshot", json!({})).ok().picture();
         assert_eq!(before.size(), (1280, 800));
         let edges = [(399, 100), (400, 100), (999, 499), (1000, 499)];
@@ -90,7 +94,7 @@ impl Scene<'_> {
     fn one_at_a_time(&mut self) {
         let error = self.wine.serve("").call("computer_screenshot", json!({})).error();
         assert!(error.contains("another Deskhand"), "{error}");
-        self.wait_out_notification();
+        // Its notification may have taken the focus.
         self.call("left_click", json!({"x": 600, "y": 300})).ok();
         self.probe.until("release 200,200");
     }
@@ -135,19 +139,12 @@ impl Scene<'_> {
     fn corner(&mut self) {
         self.server.close();
         self.server = self.wine.serve("");
-        self.wait_out_notification();
         self.call("left_click", json!({"x": 0, "y": 0})).ok();
         self.other.until("release 0,0");
         self.call("screenshot", json!({})).ok();
         self.call("mouse_move", json!({"x": 50, "y": 50})).ok();
         self.person.move_to(0, 0);
         self.expect_stop("corner");
-    }
-
-    /// Wine shows it in a window that takes the focus and covers the corner.
-    fn wait_out_notification(&mut self) {
-        self.call("screenshot", json!({})).ok();
-        wait_until("only the probes to be open", || self.wine.display.windows().len() == 2);
     }
 
     fn expect_stop(&mut self, how: &str) {
