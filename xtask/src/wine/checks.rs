@@ -30,11 +30,12 @@ pub fn run(wine: &Wine) {
         ("drag and wheel", Scene::drag_and_wheel),
         ("Unicode text", Scene::unicode_text),
         ("ctrl++", Scene::chords),
-        ("one server at a time", Scene::one_at_a_time),
         ("takeover", Scene::takeover),
         ("focus", Scene::focus),
         ("hotkey", Scene::hotkey),
         ("corner", Scene::corner),
+        // Last: under wine, a process that ends with hooks in place cuts off the older ones.
+        ("one server at a time", Scene::one_at_a_time),
     ] {
         check(&mut scene);
         println!("ok: {name}");
@@ -94,9 +95,6 @@ impl Scene<'_> {
     fn one_at_a_time(&mut self) {
         let error = self.wine.serve("").call("computer_screenshot", json!({})).error();
         assert!(error.contains("another Deskhand"), "{error}");
-        // Its notification may have taken the focus.
-        self.call("left_click", json!({"x": 600, "y": 300})).ok();
-        self.probe.until("release 200,200");
     }
 
     fn takeover(&mut self) {

@@ -55,7 +55,7 @@ pub fn watch(started: impl FnOnce()) {
 /// Fails unless both hooks see an event that does nothing. Windows removes a slow hook without a word,
 /// and as silently drops input that is meant for a window with more rights.
 pub fn check() -> Result<()> {
-    // Another program's hook can swallow an event while that program ends.
+    // Another program's hook comes before ours, and may hold up or swallow an event.
     if (0..TRIES).any(|_| probe_is_seen()) {
         return Ok(());
     }
