@@ -33,6 +33,8 @@ pub struct Operator {
     pub last_click: Option<LastClick>,
     /// When the application took the last typed character.
     pub last_typed: Option<Instant>,
+    /// Whether the last step left off in the middle of a line, in a window that runs no timers.
+    pub text_is_open: bool,
     /// When the last picture was taken.
     pub last_look: Option<Instant>,
     /// What the running action has to tell the model.
@@ -65,6 +67,7 @@ impl Operator {
             latched: false,
             last_click: None,
             last_typed: None,
+            text_is_open: false,
             last_look: None,
             notes: Vec::new(),
             news: News::new(&mut parts)?,
@@ -96,6 +99,7 @@ impl Operator {
     }
 
     pub fn step(&mut self, action: &Action) -> Result<Outcome> {
+        let follows_text = std::mem::take(&mut self.text_is_open) && self.settler.is_watching();
         match action {
             Action::Screenshot => return self.screenshot(),
             Action::Zoom(region) => return self.zoom(*region),
@@ -107,17 +111,24 @@ impl Operator {
             Action::MouseDown => self.input(Self::mouse_down),
             Action::MouseUp => self.input(Self::mouse_up),
             Action::Scroll(scroll) => self.input(|it| it.scroll(scroll)),
-            Action::Type(text) => self.keys(|it| it.type_text(text)),
-            Action::Key(press) => self.keys(|it| it.press(press)),
-            Action::HoldKey(hold) => self.keys(|it| it.hold_key(hold)),
+            // More of the same line needs nothing to come to rest first.
+            Action::Type(text) if follows_text => self.send(Self::keys(|it| it.type_text(text))),
+            Action::Type(text) => self.input(Self::keys(|it| it.type_text(text))),
+            Action::Key(press) => self.input(Self::keys(|it| it.press(press))),
+            Action::HoldKey(hold) => self.input(Self::keys(|it| it.hold_key(hold))),
             extra => return self.extra(extra),
         }?;
         Ok(Outcome::default())
     }
 
-    /// Sends input once the previous input has had its effect, and starts following this one's.
+    /// Sends input once the previous input has had its effect.
     pub fn input(&mut self, send: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.get_ready()?;
+        self.send(send)
+    }
+
+    /// Sends input, and starts following its effect.
+    fn send(&mut self, send: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         self.settler.stir(Instant::now());
         let sent = send(self).and_then(|()| self.restore_keymap());
         self.settler.stir(Instant::now());

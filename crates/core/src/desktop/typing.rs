@@ -108,6 +108,8 @@ impl Operator {
                 self.cx.report(sent, total);
             }
         }
+        self.text_is_open = previous.is_some_and(|window| window.kind == WindowKind::Plain)
+            && !typing.keys.last().is_some_and(moves_on);
         Ok(())
     }
 

@@ -24,10 +24,15 @@ impl News {
 }
 
 impl Operator {
-    /// Sends keys as [`input`](Self::input) does, and says where they went.
-    pub fn keys(&mut self, send: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.news.receiver = None;
-        self.input(|it| it.name_receiver().and_then(|()| send(it)))
+    /// Makes `send` also say where its keys go.
+    pub fn keys(
+        send: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> impl FnOnce(&mut Self) -> Result<()> {
+        |it| {
+            it.news.receiver = None;
+            it.name_receiver()?;
+            send(it)
+        }
     }
 
     /// Names the window that keys are about to go to, while it is sure to be there.
