@@ -24,8 +24,9 @@ pub const SAMPLE: Duration = Duration::from_millis(3);
 const QUIET: Duration = Duration::from_millis(35);
 /// A browser that is short of CPU skips frames in the middle of an animation.
 const CROWDED_QUIET: Duration = Duration::from_millis(120);
-/// Beside an animation short work goes unseen, so the first drawing is given longer.
-const RESTLESS_LEAD: Duration = Duration::from_millis(70);
+/// What a toolkit with a frame clock gets for its first drawing: the first frame of a transition
+/// changes nothing, and a frame's work can be too short to be seen.
+const FRAMED_LEAD: Duration = Duration::from_millis(70);
 /// Without signals, work is never seen: the first drawing is given this long.
 const BLIND_LEAD: Duration = Duration::from_millis(300);
 /// Without signals, the silence must also span several captures.
@@ -168,15 +169,12 @@ impl Settler {
                 let restless = self.ambient.is_going(Instant::now());
                 let load = self.workload.sample(Instant::now(), &signals.busy_threads()?, restless);
                 self.dialog_timer.take_if(|end| *end < Instant::now());
-                if self.dialog_timer.is_some()
-                    && signals.focus()?.is_none_or(|it| it.kind != WindowKind::Dialog)
-                {
-                    self.dialog_timer = None;
-                }
+                let kind = signals.focus()?.map_or(WindowKind::Plain, |focus| focus.kind);
+                self.dialog_timer.take_if(|_| kind != WindowKind::Dialog);
                 if load.working || self.dialog_timer.is_some() {
                     reaction.worked = Instant::now();
                 }
-                let lead = if restless { RESTLESS_LEAD } else { QUIET };
+                let lead = if restless || kind != WindowKind::Plain { FRAMED_LEAD } else { QUIET };
                 let quiet = if signals.is_crowded() { CROWDED_QUIET } else { QUIET };
                 (lead, quiet, load.idle, signals.drawings()?)
             }
