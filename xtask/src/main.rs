@@ -13,6 +13,7 @@ mod keysyms;
 mod package;
 mod setup;
 mod shell;
+mod soak;
 mod test;
 mod wine;
 
@@ -28,6 +29,8 @@ enum Task {
     Test(test::Options),
     /// Time the release binary beside its peers
     Bench(bench::Options),
+    /// Make 100,000 calls and open 200 desktops, and check that the server does not grow
+    Soak,
     /// Run the official MCP conformance suite against `serve --http`, in both eras
     Conformance,
     /// Build each way to install, and do the main job through it
@@ -47,6 +50,7 @@ fn main() -> anyhow::Result<()> {
         Task::Demo => demo::run(),
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
+        Task::Soak => soak::run(),
         Task::Conformance => conformance::run(),
         Task::Package(options) => package::run(&options),
         Task::Cross => cross::clippy(),

@@ -20,6 +20,12 @@ pub fn cargo(arguments: &str) -> Result<()> {
     run(project::cargo().args(arguments.split_whitespace()))
 }
 
+/// Runs this very command again, optimised: an unoptimised client adds milliseconds to every call.
+pub fn rerun_in_release() -> Result<()> {
+    let again = ["run", "--quiet", "--release", "--package", "xtask", "--"];
+    run(project::cargo().args(again).args(std::env::args_os().skip(1)))
+}
+
 /// Whether a line of shell succeeds. Its output is dropped.
 pub fn holds(condition: &str) -> bool {
     Command::new("sh").args(["-c", condition]).output().is_ok_and(|output| output.status.success())

@@ -74,9 +74,7 @@ impl Options {
 
 pub fn run(options: &Options) -> Result<()> {
     if cfg!(debug_assertions) {
-        // An unoptimised client would add its own milliseconds to every row.
-        let again = ["run", "--quiet", "--release", "--package", "xtask", "--"];
-        return shell::run(project::cargo().args(again).args(env::args_os().skip(1)));
+        return shell::rerun_in_release();
     }
     let filter = options.filter.as_deref().unwrap_or_default();
     let groups: Vec<_> = GROUPS.iter().filter(|(name, _)| name.contains(filter)).collect();
