@@ -70,7 +70,7 @@ def connect(server: str, mode: str, folder: Path, user: User) -> Client:
         transport = streamable_http_client(server, http_client=http)
         return Client(transport, mode=mode, elicitation_callback=user)
     command = StdioServerParameters(
-        command=server, args=["serve", "--disable", "extras"], env={"HOME": str(folder)}
+        command=server, args=["serve"], env={"HOME": str(folder)}
     )
     return Client(command, mode=mode, elicitation_callback=user)
 

@@ -38,7 +38,7 @@ fn with_discovery() {
 
 #[test]
 fn over_http_in_both_eras() {
-    let server = Server::start(&["--disable", "extras"]);
+    let server = Server::start(&[]);
     let url = format!("http://{}/mcp", server.address);
     check(&url, "legacy", "2025-11-25", 24);
     // Leaving has ended the session's desktop.

@@ -42,21 +42,17 @@ impl Grab {
         Ok(())
     }
 
-    /// Whether a client other than the focused one holds the keyboard. A menu's grab is its own
-    /// application's.
+    /// Whether anyone holds the keyboard. A grab of an unmapped window never succeeds, but the
+    /// reason tells of an existing one.
+    pub fn exists(link: &Link) -> Result<bool> {
+        let mode = GrabMode::ASYNC;
+        let probe = link.x.grab_keyboard(false, link.window, CURRENT_TIME, mode, mode)?;
+        Ok(probe.reply()?.status == GrabStatus::ALREADY_GRABBED)
+    }
+
+    /// Whether it is of a client other than the focused one. A menu's grab is its own application's.
     pub fn diverts_keys(self, link: &Link) -> Result<bool> {
         let Some(window) = self.0 else { return Ok(false) };
-        // A grab of an unmapped window never succeeds, but the reason tells of an existing one.
-        let probe = link.x.grab_keyboard(
-            false,
-            link.window,
-            CURRENT_TIME,
-            GrabMode::ASYNC,
-            GrabMode::ASYNC,
-        )?;
-        if probe.reply()?.status != GrabStatus::ALREADY_GRABBED {
-            return Ok(false);
-        }
         let Some(focused) = link.focused()? else { return Ok(true) };
         // In a manager's frame, the window that counts is the one inside.
         let tree =

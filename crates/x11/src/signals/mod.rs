@@ -13,6 +13,7 @@ use deskhand_core::{
     backend::{Drawing, Focus, Signals, Thread, WindowKind},
 };
 use fence::Fence;
+use grabs::Grab;
 use procfs::Family;
 use recorder::Recorder;
 use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
@@ -90,7 +91,7 @@ impl Signals for Applications {
     }
 
     fn keyboard_is_diverted(&mut self) -> Result<bool> {
-        Ok(self.recorder.grab().diverts_keys(&self.link)?)
+        Ok(Grab::exists(&self.link)? && self.recorder.grab(&self.link)?.diverts_keys(&self.link)?)
     }
 
     fn has_quit(&mut self, focus: Focus) -> Result<bool> {

@@ -11,7 +11,11 @@ use std::{
 };
 
 use deskhand_core::backend::Drawing;
-use x11rb::protocol::{Event, damage::Damage, xproto::EventMask};
+use x11rb::protocol::{
+    Event,
+    damage::Damage,
+    xproto::{ClientMessageEvent, ConnectionExt as _, EventMask, Window},
+};
 
 use super::grabs::Grab;
 use crate::{Address, Error, Link, Result};
@@ -27,12 +31,16 @@ struct Log {
     drawings: VecDeque<Drawing>,
     last_opened: Option<Instant>,
     grab: Grab,
+    /// How many of the marks that were sent to the thread it has come to.
+    marks: u64,
 }
 
 pub struct Recorder {
     log: Arc<Mutex<Log>>,
     /// The thread's socket, to end it with.
     socket: UnixStream,
+    /// The thread's window, and how many marks were sent to it.
+    marks: (Window, u64),
 }
 
 impl Recorder {
@@ -45,9 +53,10 @@ impl Recorder {
             drawings: VecDeque::new(),
             last_opened: None,
             grab: Grab::default(),
+            marks: 0,
         };
         let socket = link.x.stream().as_fd().try_clone_to_owned()?.into();
-        let recorder = Self { log: Arc::new(Mutex::new(log)), socket };
+        let recorder = Self { log: Arc::new(Mutex::new(log)), socket, marks: (link.window, 0) };
         let log = recorder.log.clone();
         thread::Builder::new()
             .name("recorder".into())
@@ -66,8 +75,17 @@ impl Recorder {
         lock(&self.log).last_opened
     }
 
-    pub fn grab(&self) -> Grab {
-        lock(&self.log).grab
+    /// The latest grab, once the thread has read every event up to this moment.
+    pub fn grab(&mut self, link: &Link) -> Result<Grab> {
+        let (window, sent) = &mut self.marks;
+        let mark = ClientMessageEvent::new(32, *window, x11rb::NONE, [0; 5]);
+        link.x.send_event(false, *window, EventMask::NO_EVENT, mark)?.check()?;
+        *sent += 1;
+        let end = Instant::now() + KEEP;
+        while lock(&self.log).marks < *sent && Instant::now() < end {
+            thread::sleep(Duration::from_micros(200));
+        }
+        Ok(lock(&self.log).grab)
     }
 }
 
@@ -96,6 +114,7 @@ fn record_next(link: &Link, log: &Mutex<Log>) -> Result<()> {
         Some(Event::MapNotify(map)) if !map.override_redirect => {
             lock(log).last_opened = Some(Instant::now());
         }
+        Some(Event::ClientMessage(mark)) if mark.window == link.window => lock(log).marks += 1,
         Some(event) => lock(log).grab.observe(link, &event)?,
         None => {}
     }
