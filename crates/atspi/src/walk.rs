@@ -91,12 +91,16 @@ impl<'a> Walk<'a> {
             None if self.space.is_gtk4 => return None,
             None => None,
         };
-        let inner =
-            shown.filter(|_| role.kind == Kind::Viewport || self.space.is_gtk4).unwrap_or(view);
+        // A window too small for its controls cuts them off, and a click there would hit another.
+        let clips = depth == 0 || role.kind == Kind::Viewport || self.space.is_gtk4;
+        let inner = shown.filter(|_| clips).unwrap_or(view);
         let children = async {
             let children = self.children(object, role, states, shown).await.into_iter().flatten();
             let nodes = join_all(children.map(|child| self.visit(child, inner, depth + 1))).await;
-            nodes.into_iter().flatten().collect()
+            // Qt says that a closed combo box shows its list, in a place where it is not.
+            let closed = role.kind == Kind::Choice && !states.has(State::Expanded);
+            let is_list = |node: &Node| node.children.iter().any(|child| child.role.word == "item");
+            nodes.into_iter().flatten().filter(|node| !(closed && is_list(node))).collect()
         };
         // A text area scrolls within its own bounds.
         let scrolls = bounds != shown || role.kind == Kind::Field && states.has(State::MultiLine);
