@@ -81,6 +81,7 @@ impl Operator {
 
     pub fn perform(&mut self, action: &Action) -> Result<Outcome> {
         self.notes.clear();
+        self.news.receiver = None;
         self.checkpoint()?;
         self.check_ahead(action)?;
         let result = Holding(self).0.take_turn(action);

@@ -10,8 +10,8 @@ const NAMED: usize = 5;
 pub struct News {
     /// The windows that were open at the last result.
     pub(super) known: Vec<u64>,
-    /// The window that the running action last named as getting its keys.
-    receiver: Option<u64>,
+    /// The window that the running call last named as getting its keys.
+    pub(in crate::desktop) receiver: Option<u64>,
     /// Sentences that wait for the next result.
     pub(super) waiting: Vec<String>,
 }
@@ -29,7 +29,6 @@ impl Operator {
         send: impl FnOnce(&mut Self) -> Result<()>,
     ) -> impl FnOnce(&mut Self) -> Result<()> {
         |it| {
-            it.news.receiver = None;
             it.name_receiver()?;
             send(it)
         }
