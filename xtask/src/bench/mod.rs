@@ -12,6 +12,7 @@ mod matrix;
 mod report;
 mod screenshots;
 mod stage;
+mod tools;
 mod toolset;
 mod typing;
 mod watching;
@@ -35,6 +36,7 @@ const GROUPS: &[Group] = &[
     ("toolset", toolset::measure),
     ("clicks", clicks::measure),
     ("typing", typing::measure),
+    ("each-tool", tools::measure),
     ("reading", applications::measure_reading),
     ("launching", applications::measure_launching),
     ("matrix", matrix::measure),
