@@ -39,6 +39,12 @@ pub trait Observer: Send + Sync {
         Box::pin(async {})
     }
 
+    /// When a person last held the calls back, which is now if they still do. The desktop was not
+    /// idle then.
+    fn last_held(&self) -> Option<Instant> {
+        None
+    }
+
     /// [`Session::close`](crate::Session::close) waits for this before it closes the driver.
     fn before_close(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {})

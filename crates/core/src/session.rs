@@ -72,6 +72,11 @@ impl<D: Driver> Session<D> {
         result
     }
 
+    /// The latest [`Observer::last_held`].
+    pub fn last_held(&self) -> Option<Instant> {
+        self.observers.iter().filter_map(|observer| observer.last_held()).max()
+    }
+
     /// Refuses new calls, waits for those that have a place and for the observers, then closes the driver.
     pub async fn close(&self) {
         self.queue.close().await;

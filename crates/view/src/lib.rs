@@ -41,7 +41,7 @@ impl Oversight {
     pub fn attach(&self, mut session: Session<Desktop>) -> Session<Desktop> {
         let recording = self.recorder.as_ref().map(|it| it.recording(session.driver().screen()));
         if let Some(view) = &self.view {
-            let overseer = view.overseer(session.driver(), recording.as_ref());
+            let overseer = view.overseer(&session, recording.as_ref());
             session = session.observed_by(overseer);
         }
         match recording {

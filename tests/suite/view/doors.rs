@@ -44,7 +44,7 @@ fn a_stopped_desktop_outlasts_its_agent_until_it_is_let_go() {
 }
 
 #[test]
-fn on_the_real_screen_only_a_person_can_press_the_buttons() {
+fn on_the_real_screen_only_a_person_can_take_control() {
     let screen = OwnDisplay::nested(1280, 800);
     let mut session = Setup::new().on_host(&screen.display).flags(&["--view"]).start();
     session.screenshot();
@@ -53,20 +53,17 @@ fn on_the_real_screen_only_a_person_can_press_the_buttons() {
         tab.eval("innerWidth >= 1279 && innerHeight >= 799") == true
     });
 
-    let (x, y) = tab.button("Pause");
+    let (x, y) = tab.button("Take control");
     session.click(x as u32, y as u32);
     tab.expect_text("may have been the agent");
     session.screenshot();
 
     // A press within a second of the agent's is not trusted either, so it may take another.
-    let call = session.send("key", json!({"text": "ctrl+q"}));
-    let (x, y) = tab.button("Deny");
     wait_until("the person's press to count", || {
         screen.person().click(x as u32, y as u32);
-        let answered = || (tab.eval("question.hidden") == true).then_some(());
-        rig::poll(Duration::from_secs(1), answered).is_some()
+        let taken = || (tab.eval("take.hidden") == true).then_some(());
+        rig::poll(Duration::from_secs(1), taken).is_some()
     });
-    assert!(session.client.finish(call).error().contains("declined"));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod access;
 mod browser;
 mod doors;
+mod holding;
 mod orders;
 mod recording;
 mod vnc;

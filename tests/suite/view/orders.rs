@@ -20,8 +20,38 @@ fn a_pause_cuts_typing_short_and_refuses_the_return_behind_it() {
     assert!(message.contains("the user paused") && message.contains(&sent), "{message}");
     viewer.order(1, json!("resume"));
     assert!(session.client.finish(enter).error().contains("nothing was done"));
+    session.screenshot();
     session.key("z");
     wait_eq("z", || probe.text().replace('a', ""));
+}
+
+#[test]
+fn a_return_sent_after_the_error_is_refused_until_the_model_has_looked() {
+    let corner = json!({"x0": 0, "y0": 0, "x1": 50, "y1": 50});
+    for (disabled, look) in [
+        ("clipboard", Some(("screenshot", json!({})))),
+        ("screenshot", Some(("zoom", corner))),
+        ("screenshot,zoom", Some(("read", json!({})))),
+        ("screenshot,zoom,read", None),
+    ] {
+        let flags = ["--typing-delay", "100", "--disable", disabled];
+        let (mut session, probe) = with_view(Setup::new().flags(&flags));
+        let mut viewer = Viewer::open(session.home());
+        let typing = session.send("type", json!({"text": "a".repeat(2000)}));
+        wait_until("some text", || probe.text().len() > 2);
+        viewer.order(1, json!("pause"));
+        session.client.finish(typing).error();
+        let enter = session.send("key", json!({"text": "Return"}));
+        viewer.order(1, json!("resume"));
+        assert!(session.client.finish(enter).error().contains("nothing was done"));
+        if let Some((tool, input)) = look {
+            session.ok("cursor_position", json!({}));
+            assert!(session.error("key", json!({"text": "Return"})).contains(tool));
+            session.ok(tool, input);
+        }
+        session.key("z");
+        wait_eq("z", || probe.text().replace('a', ""));
+    }
 }
 
 #[test]
@@ -35,8 +65,11 @@ fn taking_control_releases_what_the_agent_holds_and_it_must_look_again() {
     assert!(session.client.finish(holding).error().contains("took control"));
     probe.expect(&["+Shift_L", "-Shift_L", "+a", "-a"]);
     viewer.order(1, json!("hand_back"));
-    assert!(session.error("key", json!({"text": "b"})).contains("take a screenshot"));
+    for stale in ["b", "Return"] {
+        assert!(session.error("key", json!({"text": stale})).contains("take a screenshot"));
+    }
 
+    session.screenshot();
     session.ok("left_mouse_down", json!({}));
     assert_eq!(session.display().held(), 1);
     viewer.order(1, json!("take"));

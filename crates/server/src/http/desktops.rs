@@ -138,13 +138,19 @@ impl Desktops {
     }
 
     async fn end_when_idle(&self, handle: &str, desk: &Desk) {
-        let mut calls = desk.calls.subscribe();
+        let (mut calls, mut left) = (desk.calls.subscribe(), self.idle_timeout);
         loop {
             _ = calls.wait_for(|&calls| calls == 0).await;
-            _ = timeout(self.idle_timeout, calls.changed()).await.map(|_| calls.mark_changed());
+            _ = timeout(left, calls.changed()).await.map(|_| calls.mark_changed());
             // Leases are taken under this lock, so none can slip in.
             let mut table = lock(&self.table);
-            if matches!(calls.has_changed(), Ok(false)) {
+            let idle = match (calls.has_changed(), desk.handler.session.last_held()) {
+                (Ok(false), Some(held)) => held.elapsed(),
+                (Ok(false), None) => self.idle_timeout,
+                _ => Duration::ZERO,
+            };
+            left = self.idle_timeout.saturating_sub(idle);
+            if left.is_zero() {
                 tracing::info!(name = desk.handler.session.driver().name(), "closed as idle");
                 return table.end(handle, End::Idle);
             }

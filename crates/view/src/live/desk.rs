@@ -26,6 +26,7 @@ pub struct Desk {
     /// Whether it is the real screen, at which the person has a mouse and keyboard already.
     pub personal: bool,
     pub watcher: Watcher,
+    /// On the real screen, each desk takes it over from the one before.
     pub state: watch::Sender<State>,
     pub board: watch::Sender<Board>,
     recording: Weak<Recording>,
@@ -44,10 +45,12 @@ pub struct State {
     /// Whether that call has been let through to the desktop.
     pub acting: bool,
     pub question: Option<Asked>,
-    /// Whether a person has used the desktop, and the model has yet to learn of it.
-    pub untold: bool,
+    /// Whether the person has cut a call short or had control since the model last looked.
+    pub unseen: bool,
     /// When the model last learnt that things are not as it planned.
     pub told: Option<Instant>,
+    /// When the person last ceased to hold the calls back.
+    released: Option<Instant>,
     timeline: VecDeque<String>,
     bytes: usize,
     /// How many events there have been, kept or not.
@@ -86,6 +89,19 @@ impl State {
         !self.stopped && (self.paused || self.controller.is_some())
     }
 
+    /// Whether the person has the mouse and keyboard, or has paused work that will go on.
+    pub fn is_held(&self) -> bool {
+        self.controller.is_some() || self.holds_calls()
+    }
+
+    pub fn last_held(&self) -> Option<Instant> {
+        self.is_held().then(Instant::now).or(self.released)
+    }
+
+    pub fn clear_timeline(&mut self) {
+        (self.timeline, self.bytes) = Default::default();
+    }
+
     pub fn log(&mut self, event: &Value) {
         let event = event.to_string();
         (self.bytes, self.events) = (self.bytes + event.len(), self.events + 1);
@@ -95,9 +111,10 @@ impl State {
         }
     }
 
-    fn interrupt(&self, why: &'static str) {
+    fn interrupt(&mut self, why: &'static str) {
         if let Some(brake) = self.call.as_ref().filter(|_| self.acting) {
             brake.pull(ErrorKind::Interrupted, why);
+            self.unseen = true;
         }
     }
 }
@@ -105,11 +122,12 @@ impl State {
 impl Desk {
     pub fn new(
         desktop: &Desktop,
+        state: watch::Sender<State>,
         board: watch::Sender<Board>,
         recording: Weak<Recording>,
     ) -> Arc<Self> {
         let (screen, personal) = (desktop.screen(), desktop.is_personal());
-        let (watcher, state) = (Watcher::new(screen.clone()), watch::Sender::default());
+        let watcher = Watcher::new(screen.clone());
         Arc::new(Self { screen, personal, watcher, state, board, recording })
     }
 
@@ -117,9 +135,12 @@ impl Desk {
     pub fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
         let mut result = None;
         self.state.send_modify(|state| {
-            let before = state.mode();
+            let (before, was_held) = (state.mode(), state.is_held());
             result = Some(change(state));
             state.version += 1;
+            if was_held && !state.is_held() {
+                state.released = Some(Instant::now());
+            }
             if state.mode() != before {
                 let event = event::mode(state.mode());
                 state.log(&event);
@@ -168,7 +189,7 @@ impl Desk {
     /// A person who did not hand back may have left a login half done, so the agent stays out.
     pub fn end_control(&self, handed_back: bool) {
         self.change(|state| {
-            (state.controller, state.untold, state.paused) = (None, true, !handed_back);
+            (state.controller, state.unseen, state.paused) = (None, true, !handed_back);
         });
     }
 

@@ -44,12 +44,18 @@ impl Control {
         complain: impl Fn(String) + Send + 'static,
     ) -> Option<Self> {
         desk.take(page).then_some(())?;
-        let ((inputs, inbox), abandoned) = (mpsc::channel(BACKLOG), CancellationToken::new());
+        let ((inputs, mut inbox), abandoned) = (mpsc::channel(BACKLOG), CancellationToken::new());
         let abandon = Some(abandoned.clone());
         tokio::spawn(async move {
             _ = desk.state.subscribe().wait_for(|state| !state.acting).await;
-            let screen = desk.screen.clone();
+            let (screen, personal) = (desk.screen.clone(), desk.personal);
             let turn = tokio::task::spawn_blocking(move || {
+                if personal {
+                    // The person has their own mouse and keyboard, even if the desktop has closed.
+                    _ = screen.release().recv();
+                    while inbox.blocking_recv().is_some() {}
+                    return !abandoned.is_cancelled();
+                }
                 let hands = screen.hands(abandoned.clone());
                 let Ok(hands) = hands.map_err(|error| complain(error.to_string())) else {
                     return false;

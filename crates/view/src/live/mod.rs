@@ -16,8 +16,8 @@ use std::{
     thread,
 };
 
-use desk::Desk;
-use deskhand_core::{CancellationToken, Desktop, Observer, notice::Notice};
+use desk::{Desk, State};
+use deskhand_core::{CancellationToken, Desktop, Driver, Observer, Session, notice::Notice};
 pub use invitation::Invitation;
 use overseer::Overseer;
 use tokio::sync::watch;
@@ -41,6 +41,8 @@ struct Board {
 pub struct View {
     address: SocketAddr,
     board: watch::Sender<Board>,
+    /// It outlasts each desktop there, so that opening another undoes no order of the person's.
+    real_screen: watch::Sender<State>,
     closing: CancellationToken,
     _notice: Notice,
 }
@@ -64,7 +66,8 @@ impl View {
                 tracing::error!("the live view has ended: {error}");
             }
         })?;
-        Ok(Self { address, board, closing, _notice: Notice::post(NOTICE, &address.to_string())? })
+        let _notice = Notice::post(NOTICE, &address.to_string())?;
+        Ok(Self { address, board, real_screen: watch::Sender::default(), closing, _notice })
     }
 
     /// Where it can be reached from this machine. That is no secret: it opens nothing by itself.
@@ -74,16 +77,22 @@ impl View {
 
     pub(crate) fn overseer(
         &self,
-        desktop: &Desktop,
+        session: &Session<Desktop>,
         recording: Option<&Arc<Recording>>,
     ) -> Arc<dyn Observer> {
         let recording = recording.map(Arc::downgrade).unwrap_or_default();
-        Arc::new(Overseer::new(Desk::new(desktop, self.board.clone(), recording)))
+        let desktop = session.driver();
+        let state =
+            if desktop.is_personal() { self.real_screen.clone() } else { Default::default() };
+        let desk = Desk::new(desktop, state, self.board.clone(), recording);
+        Arc::new(Overseer::new(desk, session.tools()))
     }
 }
 
 impl Drop for View {
     fn drop(&mut self) {
         self.closing.cancel();
+        // A desk and the board hold each other.
+        self.board.send_modify(|board| board.desks.clear());
     }
 }

@@ -65,6 +65,13 @@ enum Order {
     Deny(u64),
 }
 
+impl Order {
+    /// Whether an agent could gain by it. Those that only hold it back are always obeyed.
+    fn needs_a_person(&self) -> bool {
+        !matches!(self, Self::Look | Self::Input(_) | Self::Pause | Self::Stop | Self::Deny(_))
+    }
+}
+
 /// What this page has of one desk.
 struct Shown {
     desk: Arc<Desk>,
@@ -144,9 +151,7 @@ impl Visit {
         let (desk, complaints) = (shown.desk.clone(), self.complaints.clone());
         let complain = move |why: String| _ = complaints.try_send(why);
         match order {
-            _ if !matches!(order, Order::Look | Order::Input(_))
-                && person::agent_pressed_last() =>
-            {
+            _ if order.needs_a_person() && person::agent_pressed_last() => {
                 complain(NOT_A_PERSON.into());
             }
             // It would come straight back to the page, which is on that screen.
@@ -176,18 +181,25 @@ impl Visit {
     async fn send_news(&mut self) -> Option<()> {
         let desks = self.site.board.borrow().desks.clone();
         let gone = self.shown.extract_if(.., |number, _| !desks.contains_key(number));
-        let mut news: Vec<_> =
-            gone.map(|(number, _)| text(&json!({"type": "gone", "desktop": number}))).collect();
+        let mut gone: Vec<_> = gone.collect();
+        let mut news: Vec<_> = gone
+            .iter()
+            .map(|(number, _)| text(&json!({"type": "gone", "desktop": number})))
+            .collect();
         for (number, desk) in desks {
+            // Control of the real screen passes from one desktop on it to the next.
+            let earlier = gone.iter_mut().find(|(_, it)| it.desk.state.same_channel(&desk.state));
+            let control = earlier.and_then(|(_, it)| it.control.take());
             let shown = self.shown.entry(number).or_insert(Shown {
                 desk,
                 progress: Progress::default(),
                 picture: None,
                 looking: false,
-                control: None,
+                control,
             });
             news.extend(shown.desk.news(number, &mut shown.progress).map(Message::text));
         }
+        drop(gone);
         for message in news {
             self.send(message).await?;
         }
