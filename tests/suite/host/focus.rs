@@ -123,3 +123,33 @@ fn an_approval_is_void_if_the_agent_could_have_given_it() {
     assert!(reply.error().contains("other input was sent"));
     assert!(scene.is_open(scene.work.1));
 }
+
+#[test]
+fn a_click_never_lands_in_the_window_that_was_raised_to_approve_it() {
+    use x11rb::protocol::xproto::{ConfigureWindowAux, ConnectionExt as _};
+    let mut scene = Scene::new(Era::Handshake);
+    for (window, x) in [(scene.work.1, 100), (scene.client.1, 400)] {
+        let place = ConfigureWindowAux::new().x(x).y(100).width(400).height(300);
+        scene.desk.display.connection().configure_window(window, &place).unwrap().check().unwrap();
+        wait_until("the move", || scene.desk.display.rect(window).x.abs_diff(x as u32) < 20);
+    }
+    scene.agent_clicks_its_window();
+    // Where the two overlap, with an approval before every call.
+    scene.person_approves();
+    assert!(scene.agent.ok("left_click", json!({"x": 450, "y": 200})).text().contains("raised"));
+    scene.agent.screenshot();
+    scene.person_approves();
+    scene.agent.type_text("one");
+    wait_eq("one", || scene.work.0.text());
+
+    // Where only the client is, its title bar included, a second try is no better.
+    scene.person_approves();
+    for y in [200, 110, 200] {
+        let error = scene.agent.error("left_click", json!({"x": 700, "y": y}));
+        assert!(error.contains("take a screenshot"), "{error}");
+    }
+    scene.agent.screenshot();
+    scene.agent.click(700, 200);
+    scene.agent.type_text("two");
+    wait_eq("yyytwo", || scene.client.0.text());
+}

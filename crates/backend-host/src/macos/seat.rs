@@ -14,6 +14,8 @@ use core_foundation::{
     string::{CFString, CFStringRef},
 };
 use core_graphics::{
+    event::CGEvent,
+    event_source::{CGEventSource, CGEventSourceStateID},
     geometry::CGRect,
     window::{
         copy_window_info, kCGNullWindowID, kCGWindowListExcludeDesktopElements,
@@ -105,6 +107,12 @@ impl person::Seat for Seat {
             let area = Rect { x: origin.x as i32, y: origin.y as i32, width, height };
             Window { id, family: process, in_sight: monitor.shows(area) }
         }))
+    }
+
+    fn under_pointer(&mut self) -> Result<Option<u64>> {
+        let now = CGEventSource::new(CGEventSourceStateID::HIDSystemState).and_then(CGEvent::new);
+        let at = now.map_err(|()| ToolError::new("the pointer cannot be found"))?.location();
+        Ok(windows().into_iter().find(|it| it.bounds.contains(&at)).map(|it| it.process))
     }
 
     fn give_focus(&mut self, window: Window) -> Result<()> {

@@ -13,7 +13,7 @@ use deskhand_core::{
 };
 use windows_sys::{
     Win32::{
-        Foundation::{ERROR_ACCESS_DENIED, ERROR_ALREADY_EXISTS, HWND, RECT},
+        Foundation::{ERROR_ACCESS_DENIED, ERROR_ALREADY_EXISTS, HWND, POINT, RECT},
         System::Threading::CreateMutexW,
         UI::{Input::KeyboardAndMouse::*, WindowsAndMessaging::*},
     },
@@ -82,6 +82,15 @@ impl person::Seat for Seat {
         let inside = Rect { x: edges.left + FRAME, y: edges.top + FRAME, width, height };
         let in_sight = chosen(self.monitor.as_deref())?.0.shows(inside);
         Ok(family(window).map(|family| Window { id: window as u64, family, in_sight }))
+    }
+
+    fn under_pointer(&mut self) -> Result<Option<u64>> {
+        let mut at = POINT::default();
+        // SAFETY: the first writes one POINT, and the second takes one.
+        Ok(family(unsafe {
+            GetCursorPos(&mut at);
+            WindowFromPoint(at)
+        }))
     }
 
     /// Windows allows this to the process that sent the latest input, as `borrow` just has.

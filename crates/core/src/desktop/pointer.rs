@@ -124,6 +124,7 @@ impl Operator {
             Place::Pointer => None,
         })?;
         self.parts.backend.move_pointer(at)?;
+        self.uncover()?;
         let focus = self.focus()?;
         self.holding(scroll.held.as_ref(), |it| {
             (0..scroll.amount).try_for_each(|done| {
@@ -164,6 +165,7 @@ impl Operator {
             self.pause_until(last.separate_from)?;
         }
         self.parts.backend.move_pointer(at)?;
+        self.uncover()?;
         Ok(at)
     }
 

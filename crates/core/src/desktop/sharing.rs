@@ -33,12 +33,27 @@ pub struct Sharing {
     /// Where it then was; `None` while the last input may yet move it.
     focus: Option<Option<Window>>,
     acted: Option<Instant>,
+    /// The person's count when the model last looked.
+    looked: Tick,
+    /// What may be in the way of the running action's clicks.
+    cover: Cover,
     /// Where the agent left the pointer, and the person's count then.
     pointer: (Option<DisplayPoint>, Tick),
     /// The window families in which the running action may have been approved.
     approved_in: Vec<u64>,
     /// Whether the held button was let go between two calls, which the model has yet to learn.
     dropped: bool,
+}
+
+/// How things stood when a turn began.
+#[derive(Default)]
+struct Cover {
+    /// The window families that the person has used, and so raised, unseen by the model.
+    raised: Vec<u64>,
+    /// The agent's window, which is not among them.
+    own: Option<Window>,
+    /// What the agent knew of the focus, and since when.
+    known: (Tick, Option<Option<Window>>),
 }
 
 impl Operator {
@@ -77,6 +92,7 @@ impl Operator {
         let window = if aimed.is_some_and(is_keys) { self.window_for_keys(tick)? } else { None };
         let relative = first(uses_pointer).is_some_and(starts_at_pointer);
         let place = if relative { self.place_for_pointer(tick)? } else { None };
+        self.sharing.cover = self.find_cover(tick)?;
 
         takeover().agent_begins();
         (self.sharing.turn, self.sharing.acting) = (tick, true);
@@ -150,6 +166,7 @@ impl Operator {
         if let Some(seat) = &mut self.parts.seat {
             let tick = takeover().tick();
             let focus = seat.focus()?;
+            self.sharing.looked = tick;
             if focus.is_none_or(|window| window.in_sight) {
                 (self.sharing.knew, self.sharing.focus) = (tick, Some(focus));
             }
@@ -172,6 +189,50 @@ impl Operator {
             return Err(interrupted(why).and(CLICK_FIRST));
         }
         Ok(())
+    }
+
+    /// Before a press or the wheel: sees that the pointer is not on a window that the person has
+    /// raised over the target, perhaps to approve this very call.
+    pub fn uncover(&mut self) -> Result<()> {
+        let Cover { raised, own, known } = &self.sharing.cover;
+        let Some(seat) = self.parts.seat.as_mut().filter(|_| !raised.is_empty()) else {
+            return Ok(());
+        };
+        let (own, before) = (*own, *known);
+        if seat.under_pointer()?.is_none_or(|window| !raised.contains(&window)) {
+            return Ok(());
+        }
+        // Unless this ends well, the agent has picked no window, and later keys must not assume so.
+        let knew = self.sharing.knew;
+        (self.sharing.knew, self.sharing.focus) = before;
+        if let Some(own) = own {
+            seat.give_focus(own)?;
+            let is_on_top = |it: &mut Self| {
+                let under = it.parts.seat.as_mut().map_or(Ok(None), |seat| seat.under_pointer())?;
+                Ok(under.filter(|&window| window == own.family))
+            };
+            if self.watch_for(REFOCUS, is_on_top)?.is_some() {
+                self.sharing.knew = knew;
+                self.note("The user had raised a window over yours; yours was raised again.");
+                self.settler.stir(Instant::now());
+                return self.settle().map(drop);
+            }
+        }
+        Err(interrupted(
+            "since your last look the user has used the window that is now at that point, so \
+             nothing was pressed there; take a screenshot",
+        ))
+    }
+
+    fn find_cover(&mut self, tick: Tick) -> Result<Cover> {
+        let Sharing { looked, focus, knew, .. } = self.sharing;
+        let mut raised = takeover().used_since(looked);
+        let own = match focus {
+            None if knew == tick && !raised.is_empty() => self.seat_focus()?,
+            focus => focus.flatten(),
+        };
+        raised.retain(|&window| own.is_none_or(|own| own.family != window));
+        Ok(Cover { raised, own, known: (knew, focus) })
     }
 
     pub fn seat_focus(&mut self) -> Result<Option<Window>> {

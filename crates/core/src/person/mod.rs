@@ -49,6 +49,9 @@ pub trait Seat {
     /// The window that has the keyboard.
     fn focus(&mut self) -> Result<Option<Window>>;
 
+    /// The [`family`](Window::family) of the window under the pointer.
+    fn under_pointer(&mut self) -> Result<Option<u64>>;
+
     /// Asks for `window` to have the keyboard. The system may take a while, or decline.
     fn give_focus(&mut self, window: Window) -> Result<()>;
 

@@ -1,6 +1,6 @@
 //! The person's side of a display: their keys, their modifiers and the focus.
 
-use std::{io::IoSlice, rc::Rc};
+use std::{collections::VecDeque, io::IoSlice, rc::Rc};
 
 use deskhand_core::{
     ToolError,
@@ -23,6 +23,8 @@ use crate::{Area, Link, Result, error::unless_refused};
 
 /// Dialogs of dialogs are followed this far, which also ends a loop of them.
 const MAX_NESTING: usize = 8;
+/// How many parts of a frame are searched for the window in it.
+const MAX_FRAME_PARTS: usize = 128;
 
 pub struct XSeat {
     link: Rc<Link>,
@@ -120,6 +122,10 @@ impl Seat for XSeat {
         Ok(self.focused()?)
     }
 
+    fn under_pointer(&mut self) -> deskhand_core::Result<Option<u64>> {
+        Ok(self.link.family_under_pointer()?)
+    }
+
     fn give_focus(&mut self, window: Window) -> deskhand_core::Result<()> {
         Ok(self.activate(window.id as xproto::Window)?)
     }
@@ -136,6 +142,21 @@ impl Seat for XSeat {
 impl Link {
     pub(super) fn focus_window(&self) -> Result<Option<xproto::Window>> {
         Ok(self.focused()?.map(|target| target.window))
+    }
+
+    /// A title bar or a border counts as part of the window that it frames.
+    pub(super) fn family_under_pointer(&self) -> Result<Option<u64>> {
+        let top = self.top_level(self.window_under_pointer()?)?;
+        let mut inside = VecDeque::from_iter(top);
+        for _ in 0..MAX_FRAME_PARTS {
+            let Some(window) = inside.pop_front() else { break };
+            if !self.numbers(window, self.atoms.WM_STATE)?.is_empty() {
+                return self.family(Some(window));
+            }
+            let tree = unless_refused(self.x.query_tree(window)?.reply())?;
+            inside.extend(tree.into_iter().flat_map(|tree| tree.children).rev());
+        }
+        self.family(top)
     }
 
     /// The window that `window` is a dialog of, or else itself.

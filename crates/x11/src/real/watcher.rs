@@ -189,7 +189,7 @@ impl Watcher {
             },
             (KEY_RELEASE_EVENT, code) => Input::KeyUp { code: code.into() },
             (BUTTON_PRESS_EVENT, _) if button <= 3 => {
-                Input::Click { window: link.family(link.top_level(link.window_under_pointer()?)?)? }
+                Input::Click { window: link.family_under_pointer()? }
             }
             (MOTION_NOTIFY_EVENT, _) => Input::Move(pointer_position(link)?),
             _ => Input::Other,
