@@ -60,6 +60,13 @@ impl Bus {
         })
     }
 
+    /// Whether the bus itself still answers by `deadline`, whatever applications have done.
+    pub async fn answers(&mut self, deadline: Instant) -> bool {
+        self.deadline = deadline.into();
+        let daemon = object(DAEMON, "/org/freedesktop/DBus");
+        self.send(&daemon, (DAEMON, "GetId"), &()).await.is_some()
+    }
+
     /// Whether a call went unanswered until the deadline.
     pub fn ran_out(&self) -> bool {
         self.ran_out.get()

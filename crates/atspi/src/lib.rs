@@ -13,17 +13,20 @@ mod text;
 mod vocabulary;
 mod walk;
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use bus::{Bus, Object};
 use deskhand_core::{
-    Result,
+    Result, ToolError,
     backend::{ReadRequest, Reader, Reading},
 };
 use futures_util::future::join_all;
 use geometry::Space;
 use vocabulary::{Kind, State, States};
 use walk::Walk;
+
+/// How long the bus has, after a reading, to show that it is still there.
+const LAST_WORD: Duration = Duration::from_secs(3);
 
 /// Reads applications over the accessibility bus.
 pub struct Accessibility<F>(F);
@@ -40,14 +43,21 @@ impl<F: FnMut() -> Result<Option<String>>> Reader for Accessibility<F> {
         let Some(address) = (self.0)()? else { return Ok(None) };
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let reading = async {
-            let bus = Bus::connect(&address, request.deadline).await?;
+            let mut bus = Bus::connect(&address, request.deadline).await.ok_or_else(unreachable)?;
             let reading = read(&bus, request).await;
             // An application that does not answer has not said that it has nothing to tell.
-            reading
-                .or_else(|| bus.ran_out().then(|| Reading { partial: true, ..Reading::default() }))
+            let reading = reading
+                .or_else(|| bus.ran_out().then(|| Reading { partial: true, ..Reading::default() }));
+            // Calls that were lost with the bus look like objects that have vanished.
+            let whole = bus.answers(Instant::now() + LAST_WORD).await;
+            whole.then_some(reading).ok_or_else(unreachable)
         };
-        Ok(runtime.block_on(request.stop.run_until_cancelled(reading)).flatten())
+        runtime.block_on(request.stop.run_until_cancelled(reading)).unwrap_or(Ok(None))
     }
+}
+
+fn unreachable() -> ToolError {
+    ToolError::new("the accessibility bus is not responding, so nothing was read; use a screenshot")
 }
 
 /// One of an application's top-level objects.

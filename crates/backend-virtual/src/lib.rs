@@ -13,7 +13,6 @@ mod xvfb;
 use std::sync::Arc;
 
 use apps::{AccessibilityBus, Apps};
-use deskhand_atspi::Accessibility;
 use deskhand_core::{
     Result,
     backend::{Abilities, Finding, Life, Options, Parts, Registration, Sandbox, inventory},
@@ -66,13 +65,14 @@ fn examine(options: &Options) -> Vec<Finding> {
 }
 
 fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Abilities> {
-    let (windows, bus_address) = (WindowList::open(&xvfb.address, Area::default())?, bus.address());
-    windows.announce_accessibility_bus(&bus_address)?;
+    let windows = WindowList::open(&xvfb.address, Area::default())?;
+    windows.announce_accessibility_bus(&bus.address())?;
+    let apps = Apps::new(&options.launching, xvfb, bus);
     let mut abilities = Abilities::default();
     abilities.windows = Some(Box::new(windows));
     abilities.clipboard = Some(Box::new(Selection::new(&xvfb.address)));
-    abilities.reader = Some(Box::new(Accessibility::new(move || Ok(Some(bus_address.clone())))));
-    abilities.launcher = Some(Box::new(Apps::new(&options.launching, xvfb, bus)));
+    abilities.reader = Some(Box::new(apps.reader()));
+    abilities.launcher = Some(Box::new(apps));
     Ok(abilities)
 }
 

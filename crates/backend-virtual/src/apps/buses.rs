@@ -2,11 +2,20 @@
 
 use std::{
     fs,
-    os::unix::ffi::OsStrExt,
+    io::{self, Read, Write},
+    os::{
+        fd::AsRawFd,
+        unix::{ffi::OsStrExt, net::UnixStream},
+    },
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use deskhand_core::{Result, ToolError, secret};
+use rustix::{
+    fs::{Mode, OFlags},
+    net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType},
+};
 
 use super::catalogue::{self, Program};
 use crate::{
@@ -14,6 +23,8 @@ use crate::{
     xvfb::Xvfb,
 };
 
+/// How long a daemon that is listening may take to answer.
+const PATIENCE: Duration = Duration::from_secs(10);
 /// Where distributions keep the registry, without which GTK 4 and Qt tell nothing.
 const REGISTRIES: &[&str] = &[
     "/usr/libexec/at-spi2-registryd",
@@ -33,6 +44,7 @@ pub struct AccessibilityBus {
     registry: Option<Process>,
     /// A desktop works without it, until something is launched.
     daemon: Option<Process>,
+    restarted: bool,
 }
 
 impl AccessibilityBus {
@@ -40,25 +52,40 @@ impl AccessibilityBus {
     pub fn start(xvfb: &Xvfb) -> Result<Self> {
         let random = u64::from_ne_bytes(secret::bytes()?);
         let socket = xvfb.socket.with_file_name(format!(".deskhand-{random:016x}"));
-        let mut command = process::command("dbus-daemon");
-        command.args(["--nofork", "--nosyslog", "--config-file=/dev/stdout", "--address"]);
-        command.arg(address(&socket));
-        // It closes its standard input, and prints nothing.
-        command.stdout(process::memory_file(include_bytes!("accessibility.conf"))?);
-        let daemon = Process::spawn(command, "dbus").ok();
-        Ok(Self { socket, display: xvfb.address.display.clone(), registry: None, daemon })
+        let (display, daemon) = (xvfb.address.display.clone(), start_daemon(&socket).ok());
+        Ok(Self { socket, display, registry: None, daemon, restarted: false })
     }
 
     pub fn address(&self) -> String {
         address(&self.socket)
     }
 
-    /// Waits for it, and adds the registry.
+    /// Waits for a daemon that has only just been started.
+    pub(super) fn await_socket(&mut self) -> Result<()> {
+        let daemon = self.daemon.as_mut().ok_or_else(does_not_start)?;
+        process::comes_up(|| Ok(self.socket.exists()), || daemon.has_ended()).map(drop)
+    }
+
+    /// Whether `application` may have been on a bus that has since been replaced.
+    pub(super) fn has_lost(&self, application: u32) -> bool {
+        let replaced = self.daemon.as_ref().filter(|_| self.restarted);
+        let times = replaced.and_then(|it| start_time(application).zip(start_time(it.0.id())));
+        times.is_some_and(|(application, daemon)| application < daemon)
+    }
+
+    fn is_up(&mut self) -> Result<bool> {
+        listens(&self.socket, || self.daemon.as_mut().is_none_or(Process::has_ended))
+    }
+
+    /// Waits for it, starts it again if it has ended, and adds the registry.
     pub(super) fn complete(&mut self) -> Result<()> {
-        if !listens(&self.socket, || self.daemon.as_mut().is_none_or(Process::has_ended))? {
-            return Err(does_not_start());
+        if !self.is_up()? {
+            (self.registry, self.daemon, self.restarted) = (None, None, true);
+            _ = fs::remove_file(&self.socket);
+            self.daemon = start_daemon(&self.socket).ok();
+            self.is_up()?.then_some(()).ok_or_else(does_not_start)?;
         }
-        if self.registry.is_none()
+        if self.registry.as_mut().is_none_or(Process::has_ended)
             && let Some(program) = REGISTRIES.iter().find(|path| Path::new(path).exists())
         {
             let mut command = process::command(program);
@@ -69,8 +96,32 @@ impl AccessibilityBus {
     }
 }
 
-/// The session bus. It starts services, so it runs where applications do.
-pub fn session(address: &str, runtime: &Path) -> Result<Program> {
+impl Drop for AccessibilityBus {
+    /// A daemon that was killed leaves its socket behind.
+    fn drop(&mut self) {
+        (self.registry, self.daemon) = (None, None);
+        _ = fs::remove_file(&self.socket);
+    }
+}
+
+fn start_daemon(socket: &Path) -> Result<Process> {
+    let mut command = process::command("dbus-daemon");
+    command.args(["--nofork", "--nosyslog", "--config-file=/dev/stdout", "--address"]);
+    command.arg(address(socket));
+    // It closes its standard input, and prints nothing.
+    command.stdout(process::memory_file(include_bytes!("accessibility.conf"))?);
+    Process::spawn(command, "dbus")
+}
+
+/// In clock ticks since the machine started.
+fn start_time(process: u32) -> Option<u64> {
+    let stat = fs::read_to_string(format!("/proc/{process}/stat")).ok()?;
+    stat.rsplit_once(") ")?.1.split(' ').nth(19)?.parse().ok()
+}
+
+/// Keeps unwanted services off the session bus. It follows links, so it must come before anything
+/// confined has been in `runtime`.
+pub fn mask_services(runtime: &Path) -> Result<()> {
     // Service files here come before the system's.
     let services = runtime.join("dbus-1/services");
     fs::create_dir_all(&services)?;
@@ -78,6 +129,11 @@ pub fn session(address: &str, runtime: &Path) -> Result<Program> {
         let service = format!("[D-BUS Service]\nName={name}\nExec=/bin/false\n");
         fs::write(services.join(format!("{name}.service")), service)?;
     }
+    Ok(())
+}
+
+/// The session bus. It starts services, so it runs where applications do.
+pub fn session(address: &str) -> Result<Program> {
     let path = catalogue::on_path("dbus-daemon").next().ok_or_else(does_not_start)?;
     let arguments = ["--session", "--nofork", "--nosyslog", "--address", address];
     Ok(Program { path, arguments: arguments.map(String::from).into() })
@@ -91,9 +147,36 @@ pub fn address(socket: &Path) -> String {
     format!("unix:path={}", escaped.collect::<String>())
 }
 
-/// Waits for a daemon to make its `socket`.
+/// Waits for a daemon to answer at `socket`.
 pub fn listens(socket: &Path, has_ended: impl FnMut() -> bool) -> Result<bool> {
-    process::comes_up(|| Ok(socket.exists()), has_ended)
+    process::comes_up(|| answers(socket), has_ended)
+}
+
+/// False if no daemon is there. One that is frozen is an error: applications would hang on it, and
+/// ending it would end those that are running.
+pub fn answers(socket: &Path) -> Result<bool> {
+    match greet(socket) {
+        Err(error) if error.kind() == io::ErrorKind::WouldBlock => Err(ToolError::new(
+            "a D-Bus daemon of this desktop is not responding, so nothing was started; try again \
+             later, or save the open work and use a new desktop",
+        )),
+        greeted => Ok(greeted.is_ok()),
+    }
+}
+
+/// Asks which ways to authenticate there are, which every daemon answers.
+fn greet(socket: &Path) -> io::Result<()> {
+    // The path may be too long for an address, and an application may have put a link there.
+    let flags = OFlags::PATH | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    let file = rustix::fs::open(socket, flags, Mode::empty())?;
+    let address = SocketAddrUnix::new(format!("/proc/self/fd/{}", file.as_raw_fd()))?;
+    let own = net::socket_with(AddressFamily::UNIX, SocketType::STREAM, SocketFlags::CLOEXEC, None);
+    let mut stream = UnixStream::from(own?);
+    stream.set_write_timeout(Some(PATIENCE))?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    net::connect(&stream, &address)?;
+    stream.write_all(b"\0AUTH\r\n")?;
+    stream.read_exact(&mut [0])
 }
 
 pub fn does_not_start() -> ToolError {

@@ -6,11 +6,12 @@ mod catalogue;
 mod folders;
 mod keeper;
 mod mounts;
+mod reader;
 mod sandbox;
 mod session;
 mod shield;
 
-use std::path::PathBuf;
+use std::{cell::RefCell, path::PathBuf, rc::Rc};
 
 pub use buses::AccessibilityBus;
 use catalogue::Program;
@@ -19,6 +20,7 @@ use deskhand_core::{
     backend::{Launcher, Launching, Progress, Sandbox},
     protocol::{Launch, quote_start},
 };
+use reader::BusReader;
 use session::Session;
 
 use crate::xvfb::Xvfb;
@@ -33,13 +35,19 @@ pub struct Apps {
     display: (String, PathBuf),
     /// Set up by the first launch, so that a desktop without one leaves no folder.
     session: Option<Session>,
-    accessibility: AccessibilityBus,
+    accessibility: Rc<RefCell<AccessibilityBus>>,
 }
 
 impl Apps {
     pub fn new(settings: &Launching, xvfb: &Xvfb, accessibility: AccessibilityBus) -> Self {
         let display = (xvfb.address.display.clone(), xvfb.socket.clone());
+        let accessibility = Rc::new(accessibility.into());
         Self { settings: settings.clone(), display, session: None, accessibility }
+    }
+
+    /// Reads them over the bus that they are given.
+    pub fn reader(&self) -> BusReader {
+        BusReader(self.accessibility.clone())
     }
 }
 
@@ -93,12 +101,11 @@ impl Launcher for Apps {
 
     fn start(&mut self, launch: &Launch) -> Result<()> {
         let mut program = resolve(&self.settings, launch)?;
+        let mut accessibility = self.accessibility.borrow_mut();
+        accessibility.complete()?;
         let session = match &mut self.session {
             Some(session) => session,
-            none => {
-                self.accessibility.complete()?;
-                none.insert(Session::open(&self.settings, &self.display, &self.accessibility)?)
-            }
+            none => none.insert(Session::open(&self.settings, &self.display, &accessibility)?),
         };
         if session.running() >= RUNNING {
             return Err(ToolError::new(format!("{RUNNING} programs are running; close one first")));

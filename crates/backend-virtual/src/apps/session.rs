@@ -1,6 +1,13 @@
 //! What the applications of one desktop have in common: folders, environment, bus and sandbox.
 
-use std::{env, ffi::OsString, fs, path::PathBuf, process::Command};
+use std::{
+    env,
+    ffi::OsString,
+    fs,
+    io::{self, Seek},
+    path::PathBuf,
+    process::Command,
+};
 
 use deskhand_core::{
     Result,
@@ -37,8 +44,9 @@ const INHERITED: &[&str] = &["USER", "LOGNAME", "SHELL", "TZ"];
 
 /// Fields end in this order: the folders are tidied once nothing uses them.
 pub struct Session {
-    /// The bus first, and the latest application last.
+    /// The bus and the applications, the latest last.
     keepers: Vec<Keeper>,
+    bus_address: String,
     sandbox: Option<Bubblewrap>,
     variables: Vec<(&'static str, OsString)>,
     pub folders: Folders,
@@ -75,21 +83,28 @@ impl Session {
             variables.push(("MOZ_ASSUME_USER_NS", "0".into()));
         }
         variables.extend(INHERITED.iter().filter_map(|&name| Some((name, env::var_os(name)?))));
-        let mut session = Self { keepers: Vec::new(), sandbox, variables, folders };
-        session.start_bus(&bus)?;
+        let mut session =
+            Self { keepers: Vec::new(), bus_address: bus, sandbox, variables, folders };
+        buses::mask_services(&session.folders.runtime)?;
+        session.ensure_bus()?;
         tracing::info!("applications have their home in {}", session.folders.home.display());
         Ok(session)
     }
 
-    /// As the first to run, it also shows whether the sandbox can be had.
-    fn start_bus(&mut self, address: &str) -> Result<()> {
+    /// Starts the bus unless it is running. As the first to run, it also shows whether the sandbox
+    /// can be had.
+    fn ensure_bus(&mut self) -> Result<()> {
         let socket = self.folders.runtime.join("bus");
-        let mut command = self.command(&buses::session(address, &self.folders.runtime)?);
-        let log = self.folders.runtime.join("bus.log");
-        command.stderr(fs::File::create_new(&log)?);
+        if buses::answers(&socket)? {
+            return Ok(());
+        }
+        _ = fs::remove_file(&socket);
+        let mut command = self.command(&buses::session(&self.bus_address)?);
+        let mut log = process::memory_file(b"")?;
+        command.stderr(log.try_clone()?);
         let mut bus = self.spawn(command)?;
         if !buses::listens(&socket, || bus.has_ended())? {
-            let said = fs::read_to_string(log).unwrap_or_default();
+            let said = log.rewind().and_then(|()| io::read_to_string(log)).unwrap_or_default();
             return Err(match said.lines().find_map(|line| line.strip_prefix("bwrap: ")) {
                 Some(reason) => sandbox::refused_by_system(reason),
                 None => buses::does_not_start(),
@@ -100,6 +115,7 @@ impl Session {
     }
 
     pub fn start(&mut self, program: &Program) -> Result<()> {
+        self.ensure_bus()?;
         let keeper = self.spawn(self.command(program))?;
         self.keepers.push(keeper);
         Ok(())
