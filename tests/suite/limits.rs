@@ -9,9 +9,9 @@ const MEMORY_CAP: u64 = 512 << 20;
 /// Generous for an unoptimised build on a busy machine; doing the work would take far longer.
 const QUICK: Duration = Duration::from_secs(20);
 
-fn capped(flags: &[&str]) -> Client {
+fn capped() -> Client {
     let mut command = project::bare("prlimit");
-    command.arg(format!("--data={MEMORY_CAP}")).arg(project::binary()).arg("serve").args(flags);
+    command.arg(format!("--data={MEMORY_CAP}")).arg(project::binary()).arg("serve");
     Client::start(&mut command, Era::Handshake, None)
 }
 
@@ -25,7 +25,7 @@ fn refused(client: &mut Client, tool: &str, arguments: Value, limit: &str) {
 
 #[test]
 fn arguments_past_their_limits_are_refused() {
-    let client = &mut capped(&[]);
+    let client = &mut capped();
     let wait = json!({"action": "wait", "duration": 30});
     refused(client, "type", json!({"text": "x".repeat(1_000_000)}), "100000");
     refused(client, "key", json!({"text": "a ".repeat(1001)}), "at most");
@@ -38,12 +38,14 @@ fn arguments_past_their_limits_are_refused() {
 
 #[test]
 fn a_display_past_the_limit_is_refused() {
-    refused(&mut capped(&["--size", "20000x20000"]), "screenshot", json!({}), "8192");
+    let output = project::deskhand().args(["serve", "--size", "20000x20000"]).output().unwrap();
+    let message = String::from_utf8(output.stderr).unwrap();
+    assert!(!output.status.success() && message.contains("8192"), "{message}");
 }
 
 #[test]
 fn a_line_of_a_gigabyte_is_skipped_and_not_stored() {
-    let mut client = capped(&[]);
+    let mut client = capped();
     let megabyte = vec![b'x'; 1 << 20];
     (0..1024).for_each(|_| client.write_bytes(&megabyte));
     client.write_line("");
@@ -53,7 +55,7 @@ fn a_line_of_a_gigabyte_is_skipped_and_not_stored() {
 
 #[test]
 fn deep_or_wide_json_is_refused() {
-    let mut client = capped(&[]);
+    let mut client = capped();
     let call = r#"{"jsonrpc":"2.0","id":"x","method":"tools/call","params":{"name":"computer_type","arguments":{"text":"#;
     client.write_line(&format!("{call}{}", "[".repeat(1_000_000)));
     client.write_line(&format!("{call}[{}0]}}}}}}", "0,".repeat(7_000_000)));
@@ -65,7 +67,7 @@ fn deep_or_wide_json_is_refused() {
 
 #[test]
 fn a_full_queue_refuses_the_next_call() {
-    let mut client = capped(&[]);
+    let mut client = capped();
     let wait = || json!({"duration": 30});
     let queued: Vec<_> = (0..1024).map(|_| client.send("computer_wait", wait())).collect();
     refused(&mut client, "wait", wait(), "1024 calls are waiting");

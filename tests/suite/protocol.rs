@@ -84,7 +84,8 @@ fn the_server_outlives_bad_messages() {
 fn the_log_has_the_intent_and_not_the_typed_text() {
     let mut session = Setup::new().start();
     let _terminal = Terminal::open(session.display());
-    let text = session.ok("type", json!({"text": "hunter2", "intent": "signing in"})).text();
+    let text =
+        session.ok("type", json!({"text": "hunter2", "intent": "signing in with hunter2"})).text();
     session.client.close();
     let log = session.client.log();
     assert!(log.contains("signing in"), "{log}");

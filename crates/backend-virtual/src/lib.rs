@@ -28,7 +28,7 @@ inventory::submit! {
         name: "virtual",
         extras: &[Tool::Launch, Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor],
         exclusive: false,
-        prepare: |options| apps::prepare(&options.launching),
+        prepare,
         examine,
         open,
     }
@@ -39,6 +39,11 @@ struct Processes {
     vnc: Option<Vnc>,
     manager: Manager,
     xvfb: Xvfb,
+}
+
+fn prepare(options: &Options) -> Result<()> {
+    xvfb::check_size(options.size)?;
+    apps::prepare(&options.launching)
 }
 
 fn open(options: &Options) -> Result<Parts> {

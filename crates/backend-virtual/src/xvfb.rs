@@ -25,12 +25,17 @@ pub struct Xvfb {
     process: Process,
 }
 
+pub fn check_size(size: Size) -> Result<()> {
+    if SIDES.contains(&size.width) && SIDES.contains(&size.height) {
+        return Ok(());
+    }
+    let (min, max) = SIDES.into_inner();
+    Err(ToolError::new(format!("--size must be {min} to {max} pixels each way")))
+}
+
 impl Xvfb {
     pub fn start(size: Size) -> Result<Self> {
-        if !SIDES.contains(&size.width) || !SIDES.contains(&size.height) {
-            let (min, max) = SIDES.into_inner();
-            return Err(ToolError::new(format!("--size must be {min} to {max} pixels each way")));
-        }
+        check_size(size)?;
         let cookie = secret::bytes()?;
         // Two servers can still pick one number; the loser exits, and tries another.
         for _ in 0..ATTEMPTS {

@@ -64,11 +64,12 @@ impl<D: Driver> Session<D> {
         approver: Option<&dyn Approver>,
     ) -> Result<Outcome> {
         let (tool, arrived) = (action.tool(), Instant::now());
+        let intent = cx.intent().map(|intent| quote(&action.hide_text_in(intent)));
         let result = match cx.cancel.run_until_cancelled(ticket.turn()).await {
             Some(()) => self.take_turn(cx.clone(), action, arrived, approver).await,
             None => Err(ToolError::cancelled()),
         };
-        log(tool, cx, arrived, &result);
+        log(tool, intent, arrived, &result);
         result
     }
 
@@ -201,14 +202,14 @@ impl Drop for Report<'_> {
 }
 
 /// Arguments stay out: they hold typed text.
-fn log(tool: Tool, cx: &Context, arrived: Instant, result: &Result<Outcome>) {
+fn log(tool: Tool, intent: Option<String>, arrived: Instant, result: &Result<Outcome>) {
     let error = result.as_ref().err();
     if let Some(cause) = error.and_then(Error::source) {
         tracing::error!(%tool, "unexpected failure: {cause}");
     }
     tracing::info!(
         %tool,
-        intent = cx.intent().map(|intent| tracing::field::display(quote(intent))),
+        intent = intent.map(tracing::field::display),
         failed = error.map(|error| tracing::field::debug(error.kind())),
         took = ?arrived.elapsed(),
     );

@@ -147,7 +147,7 @@ impl Operator {
 
     fn locate(&mut self, point: Option<Point>) -> Result<DisplayPoint> {
         match point {
-            Some(point) => self.scale.to_display(point),
+            Some(point) => self.aim(point),
             None => Ok(self.pointer_on_screen()?.0),
         }
     }
