@@ -1,7 +1,9 @@
 //! Programs that Debian lacks, from conda-forge.
 
-use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::{
+    path::{Path, PathBuf},
+    process::Command,
+};
 
 use anyhow::{Result, ensure};
 

@@ -3,9 +3,13 @@
 use std::{fs, thread};
 
 use anyhow::{Result, ensure};
-use rig::http::{Agent, Server};
-use rig::process::{descendants, resident_bytes};
-use rig::{Era, Terminal, Value, json, wait_eq};
+use rig::{
+    Era, Terminal, Value,
+    http::{Agent, Server},
+    json,
+    process::{descendants, resident_bytes},
+    wait_eq,
+};
 
 use crate::{setup, shell};
 

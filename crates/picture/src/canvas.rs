@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
-use crate::format::{Band, Format};
-use crate::pool::Batch;
-use crate::view::View;
-use crate::{Error, Frame, Image};
+use crate::{
+    Error, Frame, Image,
+    format::{Band, Format},
+    pool::Batch,
+    view::View,
+};
 
 pub(crate) struct Canvas {
     view: View,

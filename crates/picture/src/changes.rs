@@ -2,8 +2,10 @@
 //!
 //! Damage says only where to look: Chromium reports its whole window for one line of text.
 
-use std::hash::{BuildHasher, RandomState};
-use std::ops::Range;
+use std::{
+    hash::{BuildHasher, RandomState},
+    ops::Range,
+};
 
 use twox_hash::XxHash3_128;
 

@@ -2,11 +2,10 @@
 
 use std::fmt;
 
-use crate::canvas::Canvas;
-use crate::changes::Changes;
-use crate::geometry::Area;
-use crate::view::View;
-use crate::{Error, Frame, Image, Limits, Pointer, Rect, Size};
+use crate::{
+    Error, Frame, Image, Limits, Pointer, Rect, Size, canvas::Canvas, changes::Changes,
+    geometry::Area, view::View,
+};
 
 /// A screenshot.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -2,8 +2,7 @@
 
 use image::ImageFormat;
 
-use crate::rows::Rows;
-use crate::{Image, Size, jpeg, png};
+use crate::{Image, Size, jpeg, png, rows::Rows};
 
 /// A way to compress a picture.
 #[derive(Clone, Copy)]

@@ -1,7 +1,6 @@
 //! One capture of the screen.
 
-use std::fmt;
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
 use crate::{Error, Pointer, Rect, Size};
 

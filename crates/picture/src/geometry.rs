@@ -1,8 +1,6 @@
 //! Sizes, points and rectangles.
 
-use std::fmt;
-use std::ops::Range;
-use std::str::FromStr;
+use std::{fmt, ops::Range, str::FromStr};
 
 use crate::Error;
 

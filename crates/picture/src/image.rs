@@ -1,7 +1,6 @@
 //! A finished image.
 
-use std::fmt;
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use base64_simd::STANDARD as BASE64;
 use image::ImageFormat;

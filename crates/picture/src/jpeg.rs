@@ -2,9 +2,7 @@
 
 use jpeg_encoder::{ColorType, Encoder, SamplingFactor};
 
-use crate::Size;
-use crate::format::Band;
-use crate::rows::Rows;
+use crate::{Size, format::Band, rows::Rows};
 
 const START_OF_FRAME: u8 = 0xc0;
 const RESTART: u8 = 0xd0;

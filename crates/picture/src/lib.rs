@@ -35,10 +35,12 @@ mod pool;
 mod rows;
 mod view;
 
-pub use crate::encoder::{Encoder, Shot};
-pub use crate::error::Error;
-pub use crate::frame::Frame;
-pub use crate::geometry::{DisplayPoint, ParseSizeError, Rect, Size};
-pub use crate::image::Image;
-pub use crate::limits::Limits;
-pub use crate::pointer::Pointer;
+pub use crate::{
+    encoder::{Encoder, Shot},
+    error::Error,
+    frame::Frame,
+    geometry::{DisplayPoint, ParseSizeError, Rect, Size},
+    image::Image,
+    limits::Limits,
+    pointer::Pointer,
+};

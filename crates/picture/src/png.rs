@@ -2,13 +2,13 @@
 
 use std::cell::RefCell;
 
-use zlib_rs::adler32::{adler32, adler32_combine};
-use zlib_rs::crc32::crc32;
-use zlib_rs::{Deflate, DeflateFlush};
+use zlib_rs::{
+    Deflate, DeflateFlush,
+    adler32::{adler32, adler32_combine},
+    crc32::crc32,
+};
 
-use crate::Size;
-use crate::format::Band;
-use crate::rows::Rows;
+use crate::{Size, format::Band, rows::Rows};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// Eight bits a channel, RGB, deflate, standard filters, not interlaced.

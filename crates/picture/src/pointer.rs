@@ -1,10 +1,11 @@
 //! The pointer's sprite, which a capture leaves out.
 
-use std::fmt;
-use std::ops::Range;
+use std::{fmt, ops::Range};
 
-use crate::geometry::{Area, overlap};
-use crate::{DisplayPoint, Error, Rect, Size};
+use crate::{
+    DisplayPoint, Error, Rect, Size,
+    geometry::{Area, overlap},
+};
 
 const ARROW: [&[u8; 11]; 17] = [
     b"o          ",

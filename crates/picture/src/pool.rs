@@ -3,13 +3,19 @@
 //! The caller never waits for a worker: it compresses what they have no room for, and in the end
 //! redoes what they have not finished. A busy machine therefore costs it no more than working alone.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::sync::{Arc, LazyLock, Mutex, OnceLock, Weak};
-use std::thread;
+use std::{
+    sync::{
+        Arc, LazyLock, Mutex, OnceLock, Weak,
+        atomic::{AtomicBool, Ordering},
+        mpsc::{Receiver, SyncSender, sync_channel},
+    },
+    thread,
+};
 
-use crate::format::{Band, Format};
-use crate::rows::Rows;
+use crate::{
+    format::{Band, Format},
+    rows::Rows,
+};
 
 const MAX_WORKERS: usize = 3;
 /// Enough to keep a worker busy while the caller is compressing a slow band.

@@ -1,14 +1,13 @@
 //! Maps an area of the screen onto a picture, one band of rows at a time.
 
-use std::borrow::Cow;
-use std::ops::Range;
+use std::{borrow::Cow, ops::Range};
 
-use fast_image_resize::images::{CroppedImage, Image, ImageRef};
-use fast_image_resize::{Filter, FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer};
+use fast_image_resize::{
+    Filter, FilterType, PixelType, ResizeAlg, ResizeOptions, Resizer,
+    images::{CroppedImage, Image, ImageRef},
+};
 
-use crate::geometry::Area;
-use crate::rows::Rows;
-use crate::{Frame, Size};
+use crate::{Frame, Size, geometry::Area, rows::Rows};
 
 /// How far [`hermite`] reaches, in pixels of the coarser of screen and picture.
 const FILTER_REACH: f64 = 1.0;

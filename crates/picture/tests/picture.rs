@@ -4,9 +4,7 @@ use std::io::Cursor;
 
 use deskhand_picture::{DisplayPoint, Encoder, Error, Frame, Image, Limits, Pointer, Rect, Size};
 use image::{ImageFormat, RgbImage, imageops};
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
 #[derive(Clone)]
 struct Screen {

@@ -1,10 +1,17 @@
 //! A bus, the display or the server dies or freezes under launched applications.
 
-use std::time::{Duration, Instant};
-use std::{fs, path::PathBuf, thread};
+use std::{
+    fs,
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
 
-use rig::process::{Signal, descendants, is_alive, name, signal};
-use rig::{Reply, Session, Setup, Value, json, wait_for, wait_until};
+use rig::{
+    Reply, Session, Setup, Value, json,
+    process::{Signal, descendants, is_alive, name, signal},
+    wait_for, wait_until,
+};
 use tempfile::TempDir;
 
 use super::{home_in, in_terminal, sharing};

@@ -7,8 +7,10 @@ use rig::{
 };
 use x11rb::{
     connection::RequestConnection,
-    protocol::xkb::{self, ConnectionExt as _},
-    protocol::xproto::{ConnectionExt as _, ModMask},
+    protocol::{
+        xkb::{self, ConnectionExt as _},
+        xproto::{ConnectionExt as _, ModMask},
+    },
 };
 
 use super::{agent, desk};

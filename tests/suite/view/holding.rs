@@ -1,11 +1,17 @@
 //! The person's hold on a desktop works at any moment, and neither the agent nor a clock undoes it.
 
-use std::thread;
-use std::time::{Duration, Instant};
+use std::{
+    thread,
+    time::{Duration, Instant},
+};
 
-use rig::http::{Agent, Server, TOKEN};
-use rig::viewer::Viewer;
-use rig::{Era, OwnDisplay, Probe, Setup, json, project, wait_eq, wait_until};
+use rig::{
+    Era, OwnDisplay, Probe, Setup,
+    http::{Agent, Server, TOKEN},
+    json, project,
+    viewer::Viewer,
+    wait_eq, wait_until,
+};
 
 fn on_the_real_screen(screen: &OwnDisplay) -> Server {
     let mut command = project::deskhand();

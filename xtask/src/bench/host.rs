@@ -5,8 +5,10 @@ use std::{thread::sleep, time::Duration};
 use rig::{Display, OwnDisplay, Probe, Session, Setup, Value, json, pages};
 use x11rb::{
     connection::Connection,
-    protocol::Event,
-    protocol::xinput::{self, ConnectionExt as _, Device, XIEventMask},
+    protocol::{
+        Event,
+        xinput::{self, ConnectionExt as _, Device, XIEventMask},
+    },
     wrapper::ConnectionExt as _,
 };
 

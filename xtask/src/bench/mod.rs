@@ -17,16 +17,20 @@ mod toolset;
 mod typing;
 mod watching;
 
-use std::time::{Duration, Instant};
-use std::{env, fs, thread};
+use std::{
+    env, fs, thread,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Context, Result, ensure};
 use clap::Args;
 use report::Table;
 use rig::project;
 
-use crate::setup::{self, Package};
-use crate::shell;
+use crate::{
+    setup::{self, Package},
+    shell,
+};
 
 type Group = (&'static str, fn(&Options) -> Table);
 

@@ -1,15 +1,19 @@
 //! Screenshots of a screen that is at rest.
 
-use std::thread::sleep;
-use std::time::Duration;
+use std::{thread::sleep, time::Duration};
 
-use image::RgbImage;
-use image::imageops::{crop_imm, thumbnail};
+use image::{
+    RgbImage,
+    imageops::{crop_imm, thumbnail},
+};
 use rig::{Browser, Display, Picture, json, pages, wait_for};
 
-use super::report::{Finish, Race, Table};
-use super::stage::{NAMES, Stage};
-use super::{Options, median, timed};
+use super::{
+    Options, median,
+    report::{Finish, Race, Table},
+    stage::{NAMES, Stage},
+    timed,
+};
 
 pub fn measure(options: &Options) -> Table {
     let mut table = Table::of_races(

@@ -1,8 +1,6 @@
 //! Deskhand and its peers, all attached to one display.
 
-use std::fs;
-use std::path::PathBuf;
-use std::process::Command;
+use std::{fs, path::PathBuf, process::Command};
 
 use rig::{Client, Display, Era, Picture, Reply, Session, Setup, Value, json, project};
 use tempfile::TempDir;
