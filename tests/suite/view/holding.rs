@@ -58,9 +58,10 @@ fn a_new_desktop_on_the_real_screen_is_held_as_the_last_one_was() {
 fn on_the_real_screen_the_brakes_work_while_the_agent_acts() {
     for brake in ["pause", "stop"] {
         let screen = OwnDisplay::start(640, 480);
-        let _probe = Probe::open(&screen.display);
+        let probe = Probe::open(&screen.display);
         let mut session = Setup::new().on_host(&screen.display).flags(&["--view"]).start();
         session.click(9, 9);
+        probe.expect(&["press 1 at 9,9", "release 1 at 9,9"]);
         let mut viewer = Viewer::open(session.home());
         let asking = session.send("key", json!({"text": "ctrl+q"}));
         let call = viewer.question(1);
@@ -70,10 +71,10 @@ fn on_the_real_screen_the_brakes_work_while_the_agent_acts() {
         assert!(session.client.finish(asking).error().contains("declined"));
 
         let holding = session.send("hold_key", json!({"text": "shift", "duration": 30}));
-        wait_eq(1, || screen.display.held());
+        wait_eq(["+Shift_L"], || probe.events());
         viewer.order(1, json!(brake));
         assert!(session.client.finish(holding).error().contains(&format!("the user {brake}")));
-        wait_eq(0, || screen.display.held());
+        assert_eq!(screen.display.held(), 0);
         viewer.order(1, json!("resume"));
         viewer.until(|it| it.complaints.len() == 2);
     }
