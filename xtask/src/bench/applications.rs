@@ -1,9 +1,12 @@
 //! Reading a window as text, and what launching adds to an application's own start.
 
-use std::{process::Stdio, time::Duration};
+use std::{
+    process::Stdio,
+    time::{Duration, Instant},
+};
 
 use rig::{
-    App, Process, Reply, Session, Setup, Value, json, poll, wait_until,
+    App, Display, Process, Reply, Session, Setup, Value, json, poll, wait_until,
     website::{FORM, Website},
 };
 use tempfile::TempDir;
@@ -102,30 +105,46 @@ pub fn measure_launching(options: &Options) -> Table {
     let mut table = Table::new(
         "Launching",
         "On its own, the application is started unconfined with an empty home, and timed until its \
-         window has the focus. `computer_launch` is the first on a running desktop, so it also sets \
+         window has the focus, and until its last change of a pixel before 50 ms of rest. The target is \
+         judged against the second, since FeatherPad fades in. `computer_launch` is the first on a running desktop, so it also sets \
          up the folders, the sandbox and the session bus; it ends with a settled screenshot.",
-        &["application", "on its own", "computer_launch", "target"],
+        &["application", "on its own: focused", "on its own: drawn", "computer_launch", "target"],
     );
     for program in ["xterm", "mousepad", "featherpad"] {
         let times = (0..options.rounds(10)).map(|_| {
             let own = started(|session| {
                 let display = session.display();
                 let (time, app) = timed(|| App::open(display, program, |_, _| {}));
+                let drawn = time + until_last_change(display);
                 drop(app);
                 wait_until("its window to close", || display.windows().is_empty());
-                time
+                (time, drawn)
             });
             (own, started(|session| timed(|| session.ok("launch", json!({"app": program}))).0))
         });
         let (own, launched): (Vec<_>, Vec<_>) = times.unzip();
-        let (own, launched) = (median(own), median(launched));
-        let target = verdict("under 150 ms more", launched < own + ALLOWANCE);
-        table.row([program.into(), ms(own), ms(launched), target]);
+        let (focused, drawn): (Vec<_>, Vec<_>) = own.into_iter().unzip();
+        let [focused, drawn, launched] = [focused, drawn, launched].map(median);
+        let target = verdict("under 150 ms more", launched < drawn + ALLOWANCE);
+        table.row([program.into(), ms(focused), ms(drawn), ms(launched), target]);
     }
     table
 }
 
-fn started(work: impl FnOnce(&mut Session) -> Duration) -> Duration {
+/// How long the screen goes on changing.
+fn until_last_change(display: &Display) -> Duration {
+    let (start, mut last, mut screen) = (Instant::now(), Duration::ZERO, display.capture());
+    wait_until("the screen to rest", || {
+        let (time, now) = (start.elapsed(), display.capture());
+        if now != screen {
+            (last, screen) = (time, now);
+        }
+        time > last + Duration::from_millis(50)
+    });
+    last
+}
+
+fn started<T>(work: impl FnOnce(&mut Session) -> T) -> T {
     let mut session = Setup::new().start();
     session.screenshot();
     work(&mut session)
