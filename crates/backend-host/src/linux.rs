@@ -66,6 +66,7 @@ pub fn notify(title: &str, text: &str) -> Result<()> {
     let status = Command::new("notify-send")
         .args(["--app-name=Deskhand", "--expire-time=15000", title, text])
         .env("DBUS_SESSION_BUS_ADDRESS", bus)
+        .env_remove("DESKHAND_TOKEN")
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
