@@ -8,7 +8,7 @@ use deskhand_protocol::{Hold, Press};
 use super::{Operator, waiting::SHORT_PATIENCE};
 use crate::{
     Result, ToolError,
-    backend::{Focus, Stroke, WindowKind},
+    backend::{Focus, Keymap, Stroke, WindowKind},
 };
 
 /// How long an application may stall while more keys depend on it.
@@ -144,16 +144,24 @@ impl Operator {
     /// Within one action, waits for the keys so far as a following action would.
     pub fn next_stage(&mut self) -> Result<()> {
         self.keep_up()?;
-        self.settler.stir(Instant::now());
+        self.settler.stir();
         self.get_ready()?;
-        self.settler.stir(Instant::now());
+        self.settler.stir();
         // The keys so far may have switched the group or a lock.
         self.refresh_keymap()?;
         self.name_receiver()
     }
 
+    /// Does nothing on a backend that has no keymap to change.
+    pub fn with_keymap(
+        &mut self,
+        change: impl FnOnce(&mut dyn Keymap) -> Result<()>,
+    ) -> Result<()> {
+        self.parts.backend.keymap().map_or(Ok(()), change)
+    }
+
     pub fn refresh_keymap(&mut self) -> Result<()> {
-        self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.refresh())
+        self.with_keymap(|keymap| keymap.refresh())
     }
 
     /// Makes the first of `keys` pressable, and says how many of them now are.
@@ -162,7 +170,7 @@ impl Operator {
             |it: &mut Self| it.parts.backend.keymap().map_or(keys.len(), |map| map.reach(keys));
         if reach(self) < keys.len() {
             self.keep_up()?;
-            self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.lend(keys))?;
+            self.with_keymap(|keymap| keymap.lend(keys))?;
             self.keep_up()?;
         }
         Ok(reach(self))
@@ -173,7 +181,7 @@ impl Operator {
     pub fn restore_keymap(&mut self) -> Result<()> {
         let has_lent = self.parts.backend.keymap().is_some_and(|keymap| keymap.has_lent());
         if has_lent && self.fence(SHORT_PATIENCE)? {
-            self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.restore())?;
+            self.with_keymap(|keymap| keymap.restore())?;
         }
         Ok(())
     }

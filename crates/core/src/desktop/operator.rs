@@ -130,9 +130,9 @@ impl Operator {
 
     /// Sends input, and starts following its effect.
     fn send(&mut self, send: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
-        self.settler.stir(Instant::now());
+        self.settler.stir();
         let sent = send(self).and_then(|()| self.restore_keymap());
-        self.settler.stir(Instant::now());
+        self.settler.stir();
         sent
     }
 
@@ -166,7 +166,7 @@ impl Operator {
         for key in self.keys_down.drain(..).rev() {
             _ = backend.key(key, Stroke::Release);
         }
-        _ = backend.keymap().map(|keymap| keymap.relock());
+        _ = self.with_keymap(|keymap| keymap.relock());
     }
 }
 
@@ -176,6 +176,6 @@ impl Drop for Operator {
         // Closing must not cut short the wait that keeps the last keys' meaning.
         (self.cx, self.closing) = Default::default();
         _ = self.restore_keymap();
-        _ = self.parts.backend.keymap().map(|keymap| keymap.restore());
+        _ = self.with_keymap(|keymap| keymap.restore());
     }
 }

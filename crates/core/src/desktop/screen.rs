@@ -168,6 +168,6 @@ impl Drop for Hands {
     fn drop(&mut self) {
         _ = self.hold_button(None);
         _ = self.hold_keys(&[]);
-        _ = self.0.parts.backend.keymap().map(|keymap| keymap.relock());
+        _ = self.0.with_keymap(|keymap| keymap.relock());
     }
 }

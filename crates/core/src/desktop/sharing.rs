@@ -214,7 +214,7 @@ impl Operator {
             if self.watch_for(REFOCUS, is_on_top)?.is_some() {
                 self.sharing.knew = knew;
                 self.note("The user had raised a window over yours; yours was raised again.");
-                self.settler.stir(Instant::now());
+                self.settler.stir();
                 return self.settle().map(drop);
             }
         }
@@ -295,7 +295,7 @@ impl Operator {
             return Err(interrupted(format!("{why}, so no key was sent; {CLICK_FIRST}")));
         }
 
-        self.settler.stir(Instant::now());
+        self.settler.stir();
         self.note("The user had moved the keyboard focus; it was given back to your window.");
         Ok(())
     }

@@ -150,7 +150,7 @@ impl Operator {
         self.follow_focus(rest.is_some())?;
         // An action that was cut short could not wait to give back the spare keys.
         if rest == Some(Rest::Settled) {
-            self.parts.backend.keymap().map_or(Ok(()), |keymap| keymap.restore())?;
+            self.with_keymap(|keymap| keymap.restore())?;
         }
         Ok(rest)
     }

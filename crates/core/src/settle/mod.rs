@@ -120,9 +120,9 @@ impl Settler {
         }
     }
 
-    /// Notes that input was sent at `began`.
-    pub fn stir(&mut self, began: Instant) {
-        self.reaction = Some(Reaction::new(began));
+    /// Notes that input is sent now.
+    pub fn stir(&mut self) {
+        self.reaction = Some(Reaction::new(Instant::now()));
     }
 
     /// Notes input that may have pressed a dialog's button. GTK acts on one from a timer, neither

@@ -68,7 +68,7 @@ impl Operator {
         };
         // A window opens long before a large application attends to it.
         loop {
-            self.settler.stir(Instant::now());
+            self.settler.stir();
             if self.settle()? != Rest::Unresponsive || Instant::now() >= end {
                 return Ok(format!("{said} {}", self.launcher()?.surroundings()));
             }

@@ -87,7 +87,7 @@ impl Operator {
             let looked = Instant::now();
             let Some(missing) = self.missing(awaited)? else {
                 // An application knows its text before it has drawn it.
-                self.settler.stir(Instant::now());
+                self.settler.stir();
                 return Ok(format!("It was there after {:.1} s.", began.elapsed().as_secs_f32()));
             };
             if looked >= end {
