@@ -1,18 +1,28 @@
 //! The error that a model reads.
 
-use std::{error::Error, io};
+use std::{error::Error, fmt, io};
 
 /// A result whose failure goes to the model.
 pub type Result<T, E = ToolError> = std::result::Result<T, E>;
 
 /// Why a call failed, worded for the model: it says what to do next, and holds no screen content,
-/// typed text or secret.
+/// typed text or secret. Screen content that the model needs goes in its [`detail`](Self::detail).
 #[derive(Debug, thiserror::Error)]
 #[error("{message}")]
 pub struct ToolError {
     kind: ErrorKind,
     message: String,
+    detail: Option<Detail>,
     source: Option<Box<dyn Error + Send + Sync>>,
+}
+
+/// Screen content, which must not reach a log even when the error is printed with `{:?}`.
+struct Detail(String);
+
+impl fmt::Debug for Detail {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("..")
+    }
 }
 
 /// The kinds of [`ToolError`].
@@ -55,7 +65,7 @@ impl ToolError {
 
     /// A failure of a given kind.
     pub fn of(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), source: None }
+        Self { kind, message: message.into(), detail: None, source: None }
     }
 
     /// Wraps any error. The model reads a fixed phrase, since `cause` may hold anything.
@@ -75,6 +85,25 @@ impl ToolError {
         Self { message: format!("{}; {}", self.message, clause.as_ref()), ..self }
     }
 
+    /// Attaches screen content that the model needs in order to go on, such as a dialog's title.
+    /// Pass what an application wrote through [`quote`](crate::protocol::quote) first.
+    #[must_use]
+    pub fn with_detail(self, detail: impl Into<String>) -> Self {
+        Self { detail: Some(Detail(detail.into())), ..self }
+    }
+
+    /// The screen content that goes with the error. It is untrusted, and is no part of the message,
+    /// so logs, recordings and the toolset's results do not have it.
+    ///
+    /// ```
+    /// let error = deskhand_core::ToolError::new("a dialog opened").with_detail("Payroll");
+    /// assert_eq!(error.detail(), Some("Payroll"));
+    /// assert!(!format!("{error} {error:?}").contains("Payroll"));
+    /// ```
+    pub fn detail(&self) -> Option<&str> {
+        self.detail.as_ref().map(|detail| detail.0.as_str())
+    }
+
     pub(crate) fn cancelled() -> Self {
         Self::of(ErrorKind::Cancelled, "the call was cancelled")
     }
@@ -87,7 +116,7 @@ impl ToolError {
         Self::of(ErrorKind::Closed, "the desktop is closed")
     }
 
-    pub(crate) fn unsupported(what: impl std::fmt::Display) -> Self {
+    pub(crate) fn unsupported(what: impl fmt::Display) -> Self {
         Self::of(ErrorKind::Unsupported, format!("{what} is not available on this desktop"))
     }
 }
