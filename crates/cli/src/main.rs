@@ -12,6 +12,7 @@ mod process;
 mod prompt;
 mod run;
 mod serve;
+mod setup;
 mod signals;
 mod steps;
 mod toolset;
@@ -37,6 +38,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Install what this machine lacks, and register Deskhand with your MCP clients
+    Setup(setup::Setup),
     /// Serve MCP on standard input and output
     Serve(serve::Serve),
     /// Open the live view of each running Deskhand, and list its VNC passwords
@@ -71,6 +74,7 @@ async fn main() -> ExitCode {
     tracing_subscriber::registry().with(log.with_filter(ours)).init();
 
     let result = match cli.command {
+        Command::Setup(setup) => setup.run(),
         Command::Serve(serve) => serve.run().await,
         Command::View(view) => view.run(),
         Command::Toolset(bridge) => bridge.run().await,

@@ -35,9 +35,13 @@ impl Approver for Prompt {
                 let message = "the terminal gave no answer, so nothing was done";
                 return Err(ToolError::of(ErrorKind::Unconfirmed, message));
             }
-            Ok(matches!(&*line.trim().to_ascii_lowercase(), "y" | "yes"))
+            Ok(is_yes(&line))
         })
     }
+}
+
+pub fn is_yes(line: &str) -> bool {
+    matches!(&*line.trim().to_ascii_lowercase(), "y" | "yes")
 }
 
 /// A plain thread, since one that waits for a line must not hold up the exit.

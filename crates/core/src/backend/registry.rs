@@ -37,10 +37,16 @@ impl Registration {
     pub fn find(name: &str) -> Result<&'static Self> {
         let (all, name) = (Self::all(), name.trim().to_ascii_lowercase());
         all.iter().find(|backend| backend.name == name).copied().ok_or_else(|| {
+            if name == "virtual" && !cfg!(target_os = "linux") {
+                return ToolError::new(
+                    "the virtual desktop needs Linux. To let the agent see and use your real \
+                     screen instead, run `deskhand setup`, or add `--backend host`",
+                );
+            }
             let names: Vec<_> = all.iter().map(|backend| backend.name).collect();
             let names = if names.is_empty() { "none".into() } else { names.join(", ") };
             let remedy = match name.as_str() {
-                "virtual" => "; it needs Linux and the cargo feature `virtual`",
+                "virtual" => "; it needs the cargo feature `virtual`",
                 "host" => "; it needs the cargo feature `host`",
                 _ => "",
             };
