@@ -1,6 +1,7 @@
 //! Applications that the server launches on a virtual desktop.
 
 mod confinement;
+mod entries;
 mod faults;
 mod launching;
 mod reading;

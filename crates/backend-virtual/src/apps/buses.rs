@@ -136,7 +136,7 @@ pub fn mask_services(runtime: &Path) -> Result<()> {
 pub fn session(address: &str) -> Result<Program> {
     let path = catalogue::on_path("dbus-daemon").next().ok_or_else(does_not_start)?;
     let arguments = ["--session", "--nofork", "--nosyslog", "--address", address];
-    Ok(Program { path, arguments: arguments.map(String::from).into() })
+    Ok(Program::new(path, arguments.map(String::from).into()))
 }
 
 pub fn address(socket: &Path) -> String {

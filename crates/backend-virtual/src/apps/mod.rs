@@ -3,6 +3,7 @@
 mod browsers;
 mod buses;
 mod catalogue;
+mod entries;
 mod folders;
 mod keeper;
 mod mounts;
@@ -60,11 +61,12 @@ pub fn prepare(settings: &Launching) -> Result<()> {
 }
 
 fn can_run(settings: &Launching, program: &Program) -> bool {
-    settings.sandbox == Sandbox::Off || mounts::shows(settings, &program.path)
+    let mut needed = program.folder.iter().chain([&program.path]);
+    settings.sandbox == Sandbox::Off || needed.all(|path| mounts::shows(settings, path))
 }
 
 fn installed(settings: &Launching) -> Vec<String> {
-    catalogue::list(|program| can_run(settings, program))
+    catalogue::list(|program| can_run(settings, &program))
 }
 
 fn resolve(settings: &Launching, launch: &Launch) -> Result<Program> {

@@ -9,7 +9,8 @@ use std::{
 use deskhand_core::{Result, ToolError, backend::Launching};
 
 use super::{
-    AccessibilityBus, catalogue,
+    AccessibilityBus,
+    catalogue::{self, Program},
     folders::Folders,
     mounts::{DISPLAYS, Mounts},
     shield::{self, Shield},
@@ -61,9 +62,9 @@ impl Bubblewrap {
     }
 
     /// Runs `program` inside. Further arguments are its own.
-    pub fn command(&self, program: &Path) -> Command {
+    pub fn command(&self, program: &Program) -> Command {
         let mut command = process::command(&self.program);
-        command.args(&self.arguments).arg("--").arg(program);
+        command.args(&self.arguments).args(program.bubblewrap_arguments());
         command
     }
 }

@@ -132,11 +132,14 @@ impl Session {
 
     fn command(&self, program: &Program) -> Command {
         let mut command = match &self.sandbox {
-            Some(sandbox) => sandbox.command(&program.path),
+            Some(sandbox) => sandbox.command(program),
             None => process::command(&program.path),
         };
         command.args(&program.arguments).envs(self.variables.clone());
         command.current_dir(&self.folders.home);
+        if self.sandbox.is_none() {
+            program.surround(&mut command);
+        }
         command
     }
 
