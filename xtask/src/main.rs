@@ -3,6 +3,7 @@
 #![allow(clippy::print_stdout, reason = "no protocol runs on this program's output")]
 
 mod bench;
+mod clients;
 mod codegen;
 mod conda;
 mod conformance;
@@ -33,6 +34,8 @@ enum Task {
     Soak,
     /// Run the official MCP conformance suite against `serve --http`, in both eras
     Conformance,
+    /// Have the real Claude Code, Codex and Gemini CLI do the main job, with a scripted model
+    Clients(clients::Options),
     /// Build each way to install, and do the main job through it
     Package(package::Options),
     /// Run clippy for Windows and macOS
@@ -52,6 +55,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Soak => soak::run(),
         Task::Conformance => conformance::run(),
+        Task::Clients(options) => clients::run(&options),
         Task::Package(options) => package::run(&options),
         Task::Cross => cross::clippy(),
         Task::Wine => wine::run(),
