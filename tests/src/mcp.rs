@@ -73,8 +73,10 @@ pub enum Answer {
     Refuse,
     /// Submits the form with nothing in it.
     Blank,
-    /// Declines the form.
+    /// Declines the form, after the time that it takes to read it.
     Decline,
+    /// Declines the form at once, as a client does that has nobody at it.
+    Headless,
     /// Dismisses the form.
     Cancel,
 }
@@ -82,11 +84,14 @@ pub enum Answer {
 impl Answer {
     /// The answer as an elicitation result.
     pub fn to_json(self) -> Value {
+        if self == Self::Decline {
+            thread::sleep(Duration::from_millis(1100));
+        }
         match self {
             Self::Approve => json!({"action": "accept", "content": {"approve": true}}),
             Self::Refuse => json!({"action": "accept", "content": {"approve": false}}),
             Self::Blank => json!({"action": "accept", "content": {}}),
-            Self::Decline => json!({"action": "decline"}),
+            Self::Decline | Self::Headless => json!({"action": "decline"}),
             Self::Cancel => json!({"action": "cancel"}),
         }
     }

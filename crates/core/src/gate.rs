@@ -173,14 +173,15 @@ impl Question {
         verdict(approver.approve(self).await?)
     }
 
-    fn unanswerable(&self) -> ToolError {
+    /// The refusal for when nobody could be asked. It names the ways out.
+    pub fn unanswerable(&self) -> ToolError {
         let why: String = self.dangers.iter().map(|danger| format!(" {danger}")).collect();
         let remedy = self.remedy.unwrap_or(
-            "The user can answer in the live view (--view), use a client that supports \
-             elicitation, or start Deskhand with --confirm never",
+            "The user can answer in the live view (--view), work interactively in a client that \
+             supports elicitation, or start Deskhand with --confirm never",
         );
         let message = format!(
-            "this call needs the user's approval, and this client cannot ask for it, so nothing \
+            "this call needs the user's approval, and nobody could be asked, so nothing \
              was done.{why} {remedy}"
         );
         ToolError::of(ErrorKind::Unconfirmed, message)

@@ -5,7 +5,7 @@ use std::{fmt, sync::Arc};
 use base64_simd::STANDARD as BASE64;
 use image::ImageFormat;
 
-use crate::{Error, Size};
+use crate::{Encoder, Error, Frame, Limits, Size};
 
 /// A PNG or a JPEG, held as the base64 that is sent. Cloning it is cheap.
 #[derive(Clone, PartialEq, Eq)]
@@ -33,6 +33,21 @@ impl Image {
         let decoded = image::load_from_memory_with_format(file, format)
             .map_err(|error| Error::Unreadable(error.to_string()))?;
         Ok(Self::new(format, Size::new(decoded.width(), decoded.height()), file))
+    }
+
+    /// The same picture, of the same size in pixels, in a file of at most `bytes`.
+    ///
+    /// # Errors
+    ///
+    /// If even the coarsest JPEG is larger.
+    pub fn compressed_to(&self, bytes: usize) -> Result<Self, Error> {
+        let decoded = image::load_from_memory_with_format(&self.bytes(), self.format)
+            .map_err(|error| Error::Unreadable(error.to_string()))?;
+        let rgb = decoded.into_rgb8();
+        let bgrx: Vec<u8> = rgb.chunks_exact(3).flat_map(|it| [it[2], it[1], it[0], 0]).collect();
+        let frame = Frame { size: self.size, bgrx: &bgrx, damage: None, pointer: None };
+        let mut encoder = Encoder::new(Limits::default().with_byte_budget(bytes), self.size);
+        Ok(encoder.screenshot(&frame)?.image)
     }
 
     /// `image/png` or `image/jpeg`.

@@ -28,15 +28,20 @@ pub trait Argument: Sized {
     fn read(value: &Value, kind: Kind) -> Option<Self>;
 }
 
+/// Gemini CLI adds this to every tool's schema for its own scheduling, and then passes it on. It
+/// asks nothing of us: calls run in order anyway.
+const CLIENTS_OWN: &str = "wait_for_previous";
+
 /// The arguments of one call, all of them known by name.
 pub struct Arguments<'a>(&'a Value);
 
 impl<'a> Arguments<'a> {
     pub fn new(dialect: Dialect, tool: Tool, given: &'a Value) -> Result<Self> {
-        Self::among(tool.name(), tool.params(dialect), given)
+        Self::among(dialect, tool.name(), tool.params(dialect), given)
     }
 
     pub fn among<'p>(
+        dialect: Dialect,
         tool: &str,
         params: impl Iterator<Item = &'p Param>,
         given: &'a Value,
@@ -45,8 +50,10 @@ impl<'a> Arguments<'a> {
             return Err(Invalid(format!("the arguments of {tool} must be an object")));
         }
         let known: Vec<_> = params.map(|param| param.name).collect();
+        let is_taken =
+            |name: &str| known.contains(&name) || (dialect == Dialect::Mcp && name == CLIENTS_OWN);
         let mut entries = given.as_object().into_iter().flatten();
-        match entries.find(|(name, value)| !value.is_null() && !known.contains(&name.as_str())) {
+        match entries.find(|(name, value)| !value.is_null() && !is_taken(name)) {
             None => Ok(Self(given)),
             Some((name, _)) => {
                 let takes = if known.is_empty() { "none".into() } else { known.join(", ") };

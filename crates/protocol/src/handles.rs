@@ -31,7 +31,7 @@ pub enum Request {
 impl Request {
     /// Validates the `arguments` of `computer_desktop`.
     pub fn parse(arguments: &Value) -> Result<Self, Invalid> {
-        let args = Arguments::among("desktop", PARAMS.iter(), arguments)?;
+        let args = Arguments::among(Dialect::Mcp, "desktop", PARAMS.iter(), arguments)?;
         Ok(if args.required::<String>(DESKTOP_ACTION)? == "open" {
             Self::Open
         } else {
@@ -58,6 +58,7 @@ pub fn input_schema_of(tool: Tool) -> Map<String, Value> {
 /// Takes the handle out of a call's `arguments`. A blank one is the same as none.
 pub fn take(arguments: &mut Map<String, Value>) -> Result<Option<String>, Invalid> {
     let given = Value::Object(arguments.remove_entry(DESKTOP.name).into_iter().collect());
-    let handle = Arguments::among("desktop", [&DESKTOP].into_iter(), &given)?.phrase(DESKTOP)?;
+    let args = Arguments::among(Dialect::Mcp, "desktop", [&DESKTOP].into_iter(), &given)?;
+    let handle = args.phrase(DESKTOP)?;
     Ok(handle.map(|handle| handle.trim().to_ascii_lowercase()))
 }

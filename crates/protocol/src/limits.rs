@@ -10,6 +10,8 @@ pub const PHRASE: usize = 4096;
 pub const ARGUMENTS: usize = 100;
 /// Steps in a batch.
 pub const BATCH: usize = 100;
+/// Screenshots and zooms in a batch. Clients refuse a result with many more pictures.
+pub const PICTURES: usize = 10;
 /// Characters of an `intent` that are kept.
 pub const INTENT: usize = 500;
 /// Bytes in one message: room for the largest clipboard text with every character escaped.

@@ -67,10 +67,30 @@ impl Param {
         if let Need::Default(default) = self.need {
             schema["default"] = default.into();
         }
-        if !self.about.is_empty() {
-            schema["description"] = self.about.into();
+        let description = self.description();
+        if !description.is_empty() {
+            schema["description"] = description.into();
         }
         schema
+    }
+
+    /// It repeats the range and the default, which some clients drop from a schema.
+    fn description(&self) -> String {
+        let about = self.about;
+        let text = match self.kind {
+            Kind::Count(max) => format!("{about}, 1 to {max}"),
+            Kind::Seconds(max) => format!("{about}, 0 to {max}"),
+            Kind::Steps => format!(
+                "1 to {} steps, with at most {} screenshots and zooms",
+                limits::BATCH,
+                limits::PICTURES
+            ),
+            _ => about.into(),
+        };
+        match self.need {
+            Need::Default(default) => format!("{text} (default {default})"),
+            _ => text,
+        }
     }
 }
 

@@ -6,7 +6,7 @@
 use std::{
     collections::VecDeque,
     sync::{Mutex, OnceLock},
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use deskhand_core::{
@@ -18,7 +18,7 @@ use rmcp::{
         CallToolRequestParams, ElicitRequestParams, ElicitResult, ElicitationAction,
         InputRequiredResult, RequestStateCodec, SealOptions,
     },
-    service::RequestContext,
+    service::{RequestContext, ServiceError},
 };
 use serde_json::{Value, json};
 
@@ -26,6 +26,8 @@ use crate::lock;
 
 const FIELD: &str = "approve";
 const MAX_OPEN: usize = 1024;
+/// Nobody sees a question, reads it and refuses in less.
+const TIME_TO_READ: Duration = Duration::from_secs(1);
 
 /// The questions that a client has been sent away with. A state is signed together with the
 /// question, which spells out the call, under a key of this desktop's own, and it is good for one
@@ -54,14 +56,15 @@ impl OpenQuestions {
         lock(&self.unanswered).clear();
     }
 
-    fn close(&self, prompt: &str, state: &str) -> Option<()> {
+    /// Gives the time at which the question was asked, if an answer to it still counts.
+    fn close(&self, prompt: &str, state: &str) -> Option<Instant> {
         let nonce = self.codec.get()?.open_with(state, prompt.as_bytes()).ok()?;
         let mut unanswered = lock(&self.unanswered);
         let index = unanswered.iter().position(|(_, open)| *open == *nonce)?;
         let (asked, _) = unanswered.remove(index)?;
         // Other calls run while this one is away, and on a real screen they could press "yes".
         (asked.elapsed() < Question::TIME_TO_ANSWER && !takeover().agent_acted_since(asked))
-            .then_some(())
+            .then_some(asked)
     }
 }
 
@@ -94,15 +97,19 @@ impl<'a> Elicitation<'a> {
         self.deferred.into_inner()
     }
 
-    async fn ask_now(&self, prompt: &str) -> Result<bool> {
+    async fn ask_now(&self, question: &Question) -> Result<bool> {
         let form: ElicitRequestParams =
-            serde_json::from_value(form(prompt)).map_err(ToolError::unexpected)?;
-        let limit = Some(Question::TIME_TO_ANSWER);
-        let answer = self.request.peer.create_elicitation_with_timeout(form, limit).await;
-        answer.map(is_yes).map_err(|_| unconfirmed("the client gave no answer from the user"))
+            serde_json::from_value(form(&question.to_string())).map_err(ToolError::unexpected)?;
+        let (asked, limit) = (Instant::now(), Some(Question::TIME_TO_ANSWER));
+        match self.request.peer.create_elicitation_with_timeout(form, limit).await {
+            Ok(answer) => is_approved(question, answer, asked),
+            Err(ServiceError::McpError(_)) => Err(question.unanswerable()),
+            Err(_) => Err(unconfirmed("the client gave no answer from the user")),
+        }
     }
 
-    fn ask_by_retry(&self, prompt: &str) -> Result<bool> {
+    fn ask_by_retry(&self, question: &Question) -> Result<bool> {
+        let prompt = &question.to_string();
         let answer = self.params.input_responses.as_ref().and_then(|answers| answers.get(FIELD));
         if let (Some(state), Some(answer)) = (&self.params.request_state, answer) {
             let stale = || {
@@ -111,8 +118,11 @@ impl<'a> Elicitation<'a> {
                      input was sent while it was asked for",
                 )
             };
-            self.questions.close(prompt, state).ok_or_else(stale)?;
-            return Ok(serde_json::from_value(answer.clone()).is_ok_and(is_yes));
+            let asked = self.questions.close(prompt, state).ok_or_else(stale)?;
+            return match serde_json::from_value(answer.clone()) {
+                Ok(answer) => is_approved(question, answer, asked),
+                Err(_) => Err(question.unanswerable()),
+            };
         }
         let requests = json!({FIELD: {"method": "elicitation/create", "params": form(prompt)}});
         let requests = serde_json::from_value(requests).map_err(ToolError::unexpected)?;
@@ -127,10 +137,8 @@ impl Approver for Elicitation<'_> {
     fn approve<'a>(&'a self, question: &'a Question) -> BoxFuture<'a, Result<bool>> {
         Box::pin(async move {
             match self.request.protocol_version() {
-                Some(version) if !version.has_initialize() => {
-                    self.ask_by_retry(&question.to_string())
-                }
-                _ => self.ask_now(&question.to_string()).await,
+                Some(version) if !version.has_initialize() => self.ask_by_retry(question),
+                _ => self.ask_now(question).await,
             }
         })
     }
@@ -146,9 +154,16 @@ fn form(prompt: &str) -> Value {
     }})
 }
 
-fn is_yes(answer: ElicitResult) -> bool {
-    answer.action == ElicitationAction::Accept
-        && answer.content.is_some_and(|form| form[FIELD] == true)
+/// A client with nobody at it declines at once, cancels, or sends the form back empty. None of that
+/// is the user's no, so the model is told the ways out, and the live view can still answer.
+fn is_approved(question: &Question, answer: ElicitResult, asked: Instant) -> Result<bool> {
+    let choice = answer.content.and_then(|form| form[FIELD].as_bool());
+    match (answer.action, choice) {
+        (ElicitationAction::Accept, Some(choice)) => Ok(choice),
+        (ElicitationAction::Cancel, _) => Err(question.unanswerable()),
+        _ if asked.elapsed() < TIME_TO_READ => Err(question.unanswerable()),
+        _ => Ok(false),
+    }
 }
 
 fn unconfirmed(why: &str) -> ToolError {

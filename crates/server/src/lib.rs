@@ -17,6 +17,7 @@
 mod confirm;
 mod handler;
 pub mod http;
+mod instructions;
 mod results;
 mod stdio;
 

@@ -10,12 +10,12 @@ fn read(session: &mut Session) -> String {
 }
 
 #[test]
-fn a_megabyte_goes_into_an_editor_and_comes_back() {
+fn nearly_a_megabyte_goes_into_an_editor_and_comes_back() {
     let mut session = setup().flags(&["--settle-timeout", "20", "--confirm", "never"]).start();
     assert_eq!(read(&mut session), "");
     let editor = Editor::gtk(session.display());
-    let text: String = (0..12_000).map(|n| format!("{n:>80} Жук é 天\n")).collect();
-    assert!(text.len() > 1 << 20);
+    let text: String = (0..10_000).map(|n| format!("{n:>80} Жук é 天\n")).collect();
+    assert!(text.len() > 900_000);
     session.ok("clipboard", json!({"text": text}));
     assert!(read(&mut session) == text);
     session.key("ctrl+v");

@@ -41,7 +41,7 @@ pub fn measure_overhead(options: &Options) -> Table {
                 timed(|| stateless.call(member, json!({})).ok()),
             ]
         };
-        let image = |reply: &Reply| reply.0["content"][1]["data"].as_str().map(str::to_owned);
+        let image = |reply: &Reply| reply.0["content"][0]["data"].as_str().map(str::to_owned);
         let agreed = poll(PATIENCE, || {
             let [first, others @ ..] = round().map(|(_, reply)| image(&reply));
             others.iter().all(|other| *other == first).then_some(first)

@@ -19,7 +19,7 @@ use super::{
     Settings,
     desktops::{Desktops, Lease, Limit},
 };
-use crate::{Server, handler, lock, results};
+use crate::{Server, handler, instructions, lock, results};
 
 const WITH_SESSION: &str = "This session has a desktop of its own. For one that outlasts it, or \
 for more than one, use computer_desktop.";
@@ -34,6 +34,7 @@ earlier one, your client does not keep sessions: use computer_desktop.";
 pub struct Router {
     desktops: Arc<Desktops>,
     tools: Arc<[Tool]>,
+    instructions: Arc<str>,
 }
 
 /// What an MCP session's calls without a handle go to. Its requests carry it as an extension.
@@ -84,7 +85,11 @@ impl Router {
             Limit::AtMost(settings.max_desktops)
         };
         let desktops = Desktops::new(server.clone(), limit, settings.idle_timeout);
-        Self { desktops: Arc::new(desktops), tools: sample.tools().collect() }
+        Self {
+            desktops: Arc::new(desktops),
+            tools: sample.tools().collect(),
+            instructions: instructions::of(&sample).into(),
+        }
     }
 
     pub fn desktops(&self) -> Arc<Desktops> {
@@ -159,12 +164,12 @@ impl Router {
 
 impl ServerHandler for Router {
     fn get_info(&self) -> ServerConfig {
-        let instructions = format!("{} {WITH_SESSION}", handler::INSTRUCTIONS);
+        let instructions = format!("{} {WITH_SESSION}", self.instructions);
         handler::identity().with_instructions(instructions)
     }
 
     async fn discover(&self, _: RequestContext<RoleServer>) -> Result<DiscoverResult, ErrorData> {
-        let instructions = format!("{WITHOUT_SESSION} {}", handler::INSTRUCTIONS);
+        let instructions = format!("{WITHOUT_SESSION} {}", self.instructions);
         let info = handler::identity().with_instructions(instructions);
         Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into(), info))
     }

@@ -1,12 +1,13 @@
 //! Several actions in one call.
 
-use deskhand_protocol::{Action, Tool, limits};
+use deskhand_protocol::{
+    Action, Tool,
+    limits::{self, PICTURES},
+};
 
 use super::{Operator, able};
 use crate::{ErrorKind, Outcome, Result, ToolError};
 
-/// Clients refuse a result with many more pictures.
-const PICTURES: usize = 10;
 /// Bytes of text in a result: the largest clipboard, and as much again.
 const TEXT: usize = 2 * limits::CLIPBOARD;
 
