@@ -182,6 +182,12 @@ impl Display {
         self.root_property("_NET_ACTIVE_WINDOW")?.pop().filter(|&window| window != x11rb::NONE)
     }
 
+    /// The window manager's process.
+    pub fn manager(&self) -> u32 {
+        let sign = self.root_property("_NET_SUPPORTING_WM_CHECK").and_then(|mut it| it.pop());
+        sign.and_then(|window| self.owner(window)).expect("a window manager is running")
+    }
+
     /// The title of the window that has the keyboard focus; empty if there is none.
     pub fn active_title(&self) -> String {
         let title = self.active_window().and_then(|window| self.property(window, "_NET_WM_NAME"));

@@ -1,6 +1,12 @@
-//! A panic in the middle of an action on a shared screen leaves nothing pressed.
+//! A panic leaves nothing pressed, and the desktop usable.
 
-use std::sync::Mutex;
+use std::{
+    sync::{
+        Mutex,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+    time::Duration,
+};
 
 use deskhand_core::{
     Context, Desktop, Driver, ErrorKind, Result,
@@ -8,7 +14,7 @@ use deskhand_core::{
     keys::Key,
     person::{Seat, Window},
     picture::{DisplayPoint, Frame, Size},
-    protocol::{Action, Direction, Place, Scroll},
+    protocol::{Action, Direction, Place, Point, Scroll},
 };
 
 const SIZE: Size = Size::new(64, 64);
@@ -17,6 +23,10 @@ static EVENTS: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// A screen whose wheel panics.
 struct Brittle;
+
+fn blank() -> Frame<'static> {
+    Frame { size: SIZE, bgrx: &[0; 64 * 64 * 4], damage: None, pointer: None }
+}
 
 fn record(what: impl std::fmt::Debug, stroke: Stroke) -> Result<()> {
     EVENTS.lock().unwrap().push(format!("{stroke:?} {what:?}"));
@@ -29,7 +39,7 @@ impl Backend for Brittle {
     }
 
     fn capture(&mut self) -> Result<Frame<'_>> {
-        Ok(Frame { size: SIZE, bgrx: &[0; 64 * 64 * 4], damage: None, pointer: None })
+        Ok(blank())
     }
 
     fn pointer(&mut self) -> Result<DisplayPoint> {
@@ -94,4 +104,70 @@ async fn a_panic_lets_go_of_keys_and_of_the_held_button() {
     assert_eq!(error.kind(), ErrorKind::Unexpected);
     let expected = ["Press Left", "Press Key(ctrl)", "Release Key(ctrl)", "Release Left"];
     assert_eq!(*EVENTS.lock().unwrap(), expected);
+}
+
+static SHY_OPENED: AtomicUsize = AtomicUsize::new(0);
+static SHY_PANICKED: AtomicBool = AtomicBool::new(false);
+
+/// A screen whose first capture after a move panics. That is the one taken between calls.
+struct Shy {
+    moved: bool,
+}
+
+impl Backend for Shy {
+    fn size(&mut self) -> Result<Size> {
+        Ok(SIZE)
+    }
+
+    fn capture(&mut self) -> Result<Frame<'_>> {
+        if self.moved && !SHY_PANICKED.swap(true, Ordering::SeqCst) {
+            panic!("the camera fell over");
+        }
+        Ok(blank())
+    }
+
+    fn pointer(&mut self) -> Result<DisplayPoint> {
+        Ok(DisplayPoint { x: 9, y: 9 })
+    }
+
+    fn move_pointer(&mut self, _: DisplayPoint) -> Result<()> {
+        self.moved = true;
+        Ok(())
+    }
+
+    fn button(&mut self, _: Button, _: Stroke) -> Result<()> {
+        Ok(())
+    }
+
+    fn wheel(&mut self, _: Direction) -> Result<()> {
+        Ok(())
+    }
+
+    fn key(&mut self, _: Key, _: Stroke) -> Result<()> {
+        Ok(())
+    }
+}
+
+static SHY: Registration = Registration {
+    name: "shy",
+    exclusive: false,
+    open: |_| {
+        SHY_OPENED.fetch_add(1, Ordering::SeqCst);
+        Ok(Parts::new("shy", Shy { moved: false }))
+    },
+    ..BRITTLE
+};
+
+#[tokio::test]
+async fn a_panic_between_calls_leaves_the_same_desktop_open() {
+    let (desktop, cx) = (Desktop::new(&SHY, Options::default()), Context::default());
+    desktop.execute(&cx, Action::MouseMove(Point { x: 9, y: 9 })).await.unwrap();
+    let panicked = async {
+        while !SHY_PANICKED.load(Ordering::SeqCst) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
+        }
+    };
+    tokio::time::timeout(Duration::from_secs(60), panicked).await.unwrap();
+    assert_eq!(desktop.execute(&cx, Action::Screenshot).await.unwrap().images.len(), 1);
+    assert_eq!(SHY_OPENED.load(Ordering::SeqCst), 1);
 }

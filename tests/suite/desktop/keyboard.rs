@@ -1,6 +1,10 @@
 //! `key` and `hold_key`.
 
-use rig::{Layout, TextField, Toolkit, json, wait_eq};
+use rig::{
+    Layout, Terminal, TextField, Toolkit, json,
+    process::{Signal, signal},
+    wait_eq,
+};
 
 use super::{patient, with_probe};
 
@@ -56,4 +60,21 @@ fn a_lock_pressed_in_a_sequence_does_not_change_the_keys_after_it() {
     let (mut session, probe) = with_probe();
     session.key("KP_1 Num_Lock KP_2 Caps_Lock a Caps_Lock b");
     assert_eq!(probe.text(), "12ab");
+}
+
+#[test]
+fn alt_tab_switches_windows_however_slow_the_window_manager_is() {
+    let mut session = patient();
+    let terminal = Terminal::open(session.display());
+    let first = session.display().active_window();
+    let _other = Terminal::open(session.display());
+    session.screenshot();
+    let manager = session.display().manager();
+    signal(manager, Signal::STOP);
+    let pressed = session.call("key", json!({"text": "alt+Tab"}));
+    signal(manager, Signal::CONT);
+    pressed.ok();
+    wait_eq(first, || session.display().active_window());
+    session.type_text("here");
+    wait_eq("here", || terminal.text());
 }

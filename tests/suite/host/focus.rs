@@ -87,6 +87,21 @@ fn keys_never_reach_the_window_in_which_they_were_approved() {
 }
 
 #[test]
+fn approved_keys_are_not_sent_into_a_window_switcher() {
+    use x11rb::protocol::xproto::{ConnectionExt as _, GrabMode, GrabStatus};
+    let mut scene = Scene::new(Era::Handshake);
+    scene.agent_clicks_its_window();
+    let call = scene.agent.send("key", json!({"text": "alt+F4"}));
+    scene.person_approves();
+    // A switcher takes the keyboard like this, and leaves the focus where it is.
+    let (display, mode) = (&scene.desk.display, GrabMode::ASYNC);
+    let grab = display.connection().grab_keyboard(false, display.root(), 0u32, mode, mode);
+    assert_eq!(grab.unwrap().reply().unwrap().status, GrabStatus::SUCCESS);
+    let error = scene.agent.client.finish(call).error();
+    assert!(error.contains("grabbed the keyboard") && error.contains("0 of 1"), "{error}");
+}
+
+#[test]
 fn keys_are_refused_when_the_agents_window_has_gone() {
     let mut scene = Scene::new(Era::Handshake);
     scene.agent_clicks_its_window();

@@ -85,7 +85,7 @@ impl Operator {
         if self.reach(keys)? < keys.len() {
             return Err(ToolError::new("the keyboard has too few spare keys for this chord"));
         }
-        self.spare_approver()?;
+        self.spare_approver_from(keys)?;
         self.checkpoint()?;
         keys.iter().try_for_each(|&key| {
             self.keys_down.push(key);
@@ -94,6 +94,11 @@ impl Operator {
     }
 
     fn release_keys(&mut self) -> Result<()> {
+        // A window manager gets the keyboard only until the key that it has bound comes up. A slow
+        // one would miss a later release of alt, and keep its window switcher open.
+        if may_open_switcher(&self.keys_down) {
+            self.keys_down.reverse();
+        }
         while let Some(key) = self.keys_down.pop() {
             self.parts.backend.key(key, Stroke::Release)?;
         }
@@ -129,7 +134,7 @@ impl Operator {
         Ok(())
     }
 
-    fn keyboard_is_diverted(&mut self) -> Result<bool> {
+    pub fn keyboard_is_diverted(&mut self) -> Result<bool> {
         self.parts.signals.as_mut().map_or(Ok(false), |signals| signals.keyboard_is_diverted())
     }
 
@@ -185,4 +190,11 @@ impl Operator {
         }
         Ok(())
     }
+}
+
+/// Whether `keys` are such as alt+Tab, super+grave or ctrl+alt+Left.
+fn may_open_switcher(keys: &[Key]) -> bool {
+    let is_letter = |key: &Key| key.to_char().is_some_and(char::is_alphanumeric);
+    keys.iter().any(|key| matches!(key.either_side(), Key::ALT | Key::SUPER))
+        && keys.last().is_some_and(|key| !key.is_modifier() && !is_letter(key))
 }

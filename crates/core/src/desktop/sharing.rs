@@ -3,6 +3,7 @@
 
 use std::time::{Duration, Instant};
 
+use deskhand_keys::Key;
 use deskhand_picture::DisplayPoint;
 use deskhand_protocol::{Action, Click, Place, Scroll};
 
@@ -80,8 +81,8 @@ impl Operator {
         self.guard_latch();
         if std::mem::take(&mut self.sharing.dropped) {
             return Err(interrupted(
-                "the user took over while the left button was held, so it was let go, and this \
-                 call did nothing; take a screenshot before going on",
+                "the user took over, or could no longer be watched for, while the left button was \
+                 held, so it was let go, and this call did nothing; take a screenshot before going on",
             ));
         }
         let tick = self.await_quiet()?;
@@ -140,11 +141,18 @@ impl Operator {
     pub fn guard_latch(&mut self) -> bool {
         let guarded = self.latched && self.parts.seat.is_some();
         if guarded && (self.heed_person().is_err() || self.sharing.turn != takeover().tick()) {
+            self.drop_latch();
+        }
+        guarded && self.latched
+    }
+
+    /// Lets go of a button that is held on a shared screen. The next input says so.
+    pub fn drop_latch(&mut self) {
+        if self.latched && self.parts.seat.is_some() {
             _ = self.unlatch();
             _ = self.parts.seat.as_mut().map(|seat| seat.hand_back());
             self.sharing.dropped = true;
         }
-        guarded && self.latched
     }
 
     /// Notes where the agent's last input has taken the focus, unless the person has had a hand in it.
@@ -174,12 +182,24 @@ impl Operator {
         Ok(())
     }
 
-    /// Before each chord, since one that came earlier in the action may have changed windows.
+    /// Before more keys, since those that came earlier in the action may have changed windows.
     pub fn spare_approver(&mut self) -> Result<()> {
         if self.sharing.approved_in.is_empty() {
             return Ok(());
         }
         self.seat_focus().and_then(|focus| self.check_not_approver(focus))
+    }
+
+    /// The same before a chord. In a window switcher, it acts on a window that has no focus yet.
+    pub fn spare_approver_from(&mut self, keys: &[Key]) -> Result<()> {
+        let harmless = keys == [Key::ESCAPE] || keys.iter().all(|key| key.is_modifier());
+        if !harmless && !self.sharing.approved_in.is_empty() && self.keyboard_is_diverted()? {
+            return Err(interrupted(
+                "another application has grabbed the keyboard, and may pass the keys to the window \
+                 in which the user approved this call; press Escape, then take a screenshot",
+            ));
+        }
+        self.spare_approver()
     }
 
     fn check_not_approver(&self, window: Option<Window>) -> Result<()> {

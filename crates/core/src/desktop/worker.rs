@@ -46,7 +46,10 @@ impl Worker {
             } else {
                 inbox.recv().map_err(RecvTimeoutError::from)
             };
-            watching = match next {
+            if matches!(next, Err(RecvTimeoutError::Disconnected)) {
+                break;
+            }
+            let step = AssertUnwindSafe(|| match next {
                 Ok(job) => {
                     job(&mut self);
                     self.operator
@@ -54,12 +57,15 @@ impl Worker {
                         .is_some_and(|it| it.guard_latch() || it.settler.is_watching())
                 }
                 // A failure here comes up again in the next job, which can report it.
-                Err(RecvTimeoutError::Timeout) => self
+                Err(_) => self
                     .operator
                     .as_mut()
                     .is_some_and(|it| it.guard_latch() | matches!(it.sample(), Ok(None))),
-                Err(RecvTimeoutError::Disconnected) => break,
-            };
+            });
+            watching = panic::catch_unwind(step).unwrap_or_else(|_| {
+                self.recover();
+                false
+            });
         }
         self.replace(None);
     }
@@ -90,6 +96,13 @@ impl Worker {
     /// The screen, if it is open.
     pub fn operator(&mut self) -> Option<&mut Operator> {
         self.operator.as_mut()
+    }
+
+    /// After a panic between calls. The desktop stays, since its applications may hold unsaved work.
+    fn recover(&mut self) {
+        let Some(operator) = &mut self.operator else { return };
+        operator.settler.forget();
+        _ = panic::catch_unwind(AssertUnwindSafe(|| operator.drop_latch()));
     }
 
     fn open(&mut self) -> Result<&mut Operator> {
