@@ -39,6 +39,15 @@ fn each_error_names_its_cause_and_nothing_is_pressed() {
 }
 
 #[test]
+fn a_macs_chord_is_refused_even_where_no_gate_looks_at_it() {
+    let mut session = Setup::new().flags(&["--confirm", "never"]).start();
+    let probe = Probe::open(session.display());
+    assert!(session.error("key", json!({"text": "x cmd+a"})).contains("\"ctrl+a\""));
+    session.key("z");
+    probe.expect(&["+z", "-z"]);
+}
+
+#[test]
 fn numbers_and_nulls_are_taken_as_models_write_them() {
     let mut session = Setup::new().start();
     let probe = Probe::open(session.display());

@@ -58,7 +58,12 @@ fn with_nobody_to_ask_no_part_of_a_dangerous_call_runs() {
             ("key", json!({"text": "a b Alt_R+shift+F4"})),
             ("key", json!({"text": "0xffe3+U0077"})),
             ("key", json!({"text": "XF86PowerOff"})),
-            ("key", json!({"text": "ctrl w"})),
+            ("key", json!({"text": "w+ctrl"})),
+            // With sticky keys, this is ctrl+w.
+            (
+                "batch",
+                json!({"actions": [{"action": "key", "text": "ctrl"}, {"action": "key", "text": "w"}]}),
+            ),
             ("hold_key", json!({"text": "shift+KP_Delete", "duration": 0})),
             ("left_click", json!({"x": 9, "y": 9, "modifiers": "ctrl+q"})),
             ("scroll", json!({"scroll_direction": "up", "modifiers": "alt+F4"})),

@@ -97,7 +97,7 @@ impl Key {
     }
 
     /// Reads `0xffe9` (a keysym) and `U0077` (a code point).
-    fn from_number(token: &str) -> Option<Self> {
+    pub(crate) fn from_number(token: &str) -> Option<Self> {
         let hex = |digits: &str| {
             u32::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
         };
@@ -164,9 +164,10 @@ impl fmt::Debug for Key {
     }
 }
 
-/// ASCII and cased letters are always visible, and never reorder the text around them.
+/// ASCII and cased letters are always visible, and never reorder the text around them. Three signs
+/// could be taken for syntax.
 fn speaks_for_itself(character: char) -> bool {
-    (character.is_ascii_graphic() && character != '+')
+    (character.is_ascii_graphic() && !"+,^".contains(character))
         || character.is_lowercase()
         || character.is_uppercase()
 }

@@ -26,14 +26,17 @@
 //! | [`Sequence`] | up to [`Sequence::MAX_CHORDS`] chords separated by white space | `ctrl+a BackSpace` |
 //!
 //! Names match exactly first, then ignoring case and underscores where that leaves one key.
+//! Another notation, such as `ctrl-a`, `Shift Tab` or `⌘C`, is refused with the right spelling.
 
 mod chord;
 mod danger;
 mod error;
 mod generated;
 mod key;
+mod mac;
 mod names;
 mod sequence;
+mod spelling;
 mod text;
 
 pub use chord::Chord;

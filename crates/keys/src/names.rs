@@ -1,10 +1,11 @@
 //! From names to keys and back.
 
-use crate::{ErrorKind, Key, generated::NAMES};
+use crate::{ErrorKind, Key, generated::NAMES, spelling};
 
 /// X key names, with the other words that people and models use for them.
 ///
-/// An exact X name comes first: `uparrow` is the character ↑, and `UpArrow` is the cursor key.
+/// An exact X name comes first: `uparrow` is the character ↑, which a chord refuses, and `UpArrow`
+/// is the cursor key.
 const SYNONYMS: &[(&str, &[&str])] = &[
     ("Control_L", &["ctrl", "control", "ctl", "ctrlleft", "controlleft", "leftctrl", "lctrl"]),
     ("Control_R", &["ctrlright", "controlright", "rightctrl", "rctrl"]),
@@ -68,6 +69,7 @@ pub(crate) fn name_of(key: Key) -> Option<&'static str> {
         // The headers list these two as Prior and Next first, which few people know.
         _ if key.keysym() == 0xff55 => Some("Page_Up"),
         _ if key.keysym() == 0xff56 => Some("Page_Down"),
+        _ if key.to_char().and_then(spelling::lookalike).is_some() => None,
         _ => NAMES.iter().find(|&&(_, keysym)| Key::from_keysym(keysym) == key).map(|row| row.0),
     }
 }

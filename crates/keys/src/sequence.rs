@@ -1,10 +1,11 @@
 use std::{fmt, str::FromStr};
 
-use crate::{Chord, Error, ErrorKind};
+use crate::{Chord, Error, ErrorKind, spelling};
 
 /// Chords pressed one after another, such as `ctrl+a BackSpace`.
 ///
-/// `ctrl + a` is refused: by the rules it is three presses, but its writer probably meant one.
+/// `ctrl a` and `ctrl + a` are refused: by the rules they are two and three presses, but their writer
+/// probably meant one. So is the comma in `Tab , Return`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Sequence(Vec<Chord>);
 
@@ -28,21 +29,33 @@ impl FromStr for Sequence {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let mut chords: Vec<Chord> = Vec::new();
-        for word in text.split_ascii_whitespace() {
-            if chords.len() == Self::MAX_CHORDS {
-                return Err(ErrorKind::TooManyChords.into());
-            }
-            let only_modifiers = |chord: &&Chord| chord.keys().iter().all(|key| key.is_modifier());
-            if let Some(held) = chords.last().filter(only_modifiers)
-                && word == "+"
-            {
-                return Err(Error::quoting(ErrorKind::SpaceInChord, &format!("{held} +")));
-            }
-            chords.push(word.parse()?);
-        }
-        if chords.is_empty() { Err(ErrorKind::Empty.into()) } else { Ok(Self(chords)) }
+        parse(text).map(Self).map_err(|error| match spelling::guess(text) {
+            Some(meant) => error.misspelling(text, &meant),
+            None => error,
+        })
     }
+}
+
+fn parse(text: &str) -> Result<Vec<Chord>, Error> {
+    let words: Vec<_> = text.split_ascii_whitespace().collect();
+    if words.len() > Sequence::MAX_CHORDS {
+        return Err(ErrorKind::TooManyChords.into());
+    }
+    let chords = words.iter().map(|word| Chord::parse(word)).collect::<Result<Vec<_>, _>>()?;
+    let Some(first) = chords.first() else { return Err(ErrorKind::Empty.into()) };
+    if let Some(alone) = chords.iter().find(|chord| chord.is_only_modifiers())
+        && chords.iter().any(|chord| chord != first)
+    {
+        return Err(Error::quoting(ErrorKind::LoneModifier, &alone.to_string()));
+    }
+    let is_character = |chord: &Chord| matches!(chord.keys(), [key] if key.to_char().is_some());
+    for (words, chords) in words.windows(3).zip(chords.windows(3)) {
+        if ["+", ","].contains(&words[1]) && !is_character(&chords[0]) && !is_character(&chords[2])
+        {
+            return Err(Error::quoting(ErrorKind::StraySeparator, words[1]));
+        }
+    }
+    Ok(chords)
 }
 
 impl fmt::Display for Sequence {

@@ -20,7 +20,10 @@ fn spellings_reach_their_canonical_form() {
         ("pagedown Next page_up ArrowDown", "Page_Down Page_Down Page_Up Down"),
         ("+ ctrl++ ctrl+++a", "plus ctrl+plus ctrl+plus+a"),
         ("1 + 2", "1 plus 2"),
-        ("ctrl+control+a+A", "ctrl+a"),
+        ("a+Shift+Control", "shift+ctrl+a"),
+        ("shift shift", "shift shift"),
+        ("a , b Tab comma Tab asciicircum+a", "a comma b Tab comma Tab asciicircum+a"),
+        ("U2191 0x8fb", "U2191 U2190"),
         ("Cyrillic_ve U0432 0x6d7 0x1000432 в", "в в в в в"),
         ("0xffe9+U0077", "alt+w"),
         ("U007F 0x1000008", "Delete BackSpace"),
@@ -44,7 +47,8 @@ fn what_is_not_a_key_is_refused() {
         ("+a", MisplacedPlus),
         ("++", MisplacedPlus),
         ("ctrl++a", MisplacedPlus),
-        ("ctrl + a", SpaceInChord),
+        ("ctrl + a", LoneModifier),
+        ("ctrl+control+a", RepeatedKey),
         ("ctrl-c", UnknownKey),
         ("--window", UnknownKey),
         ("/bin/sh", UnknownKey),
@@ -64,6 +68,87 @@ fn what_is_not_a_key_is_refused() {
     assert!("a+b+c+d+e+f+g+h+i+j".parse::<Chord>().is_ok());
     assert!("a ".repeat(Sequence::MAX_CHORDS).parse::<Sequence>().is_ok());
     assert_eq!("ctrl a".parse::<Chord>().unwrap_err().kind(), SpaceInChord);
+}
+
+#[test]
+fn another_notation_is_refused_with_the_right_spelling() {
+    let select_all = [
+        "ctrl a",
+        "ctrl-a",
+        "Ctrl + A",
+        "ctrl+ a",
+        "ctrl +a",
+        "ctrl,a",
+        "ctrl, a",
+        "<ctrl>+a",
+        "^a",
+        "^A",
+        "^+a",
+        "C-a",
+        "<C-a>",
+        "<Control-a>",
+        "⌃A",
+        "⌃+a",
+        "ctrl＋a",
+        "'ctrl+a'",
+        "['ctrl', 'a']",
+        "Control+KeyA",
+        "Key.ctrl+a",
+        "Strg+A",
+        "ctrl\u{a0}a",
+    ];
+    for (written, right) in select_all.map(|it| (it, r#""ctrl+a""#)).into_iter().chain([
+        ("Shift Tab", r#""shift+Tab""#),
+        ("⇧⇥", r#""shift+Tab""#),
+        ("ctrl shift t", r#""ctrl+shift+t""#),
+        ("ctrl+shift t", r#""ctrl+shift+t""#),
+        ("ctrl--", r#""ctrl+-""#),
+        ("ctrl + +", r#""ctrl+plus""#),
+        ("ctrl+hyphen", r#""ctrl+-""#),
+        ("[Enter]", r#""Return""#),
+        ("{ENTER}", r#""Return""#),
+        ("<CR>", r#""Return""#),
+        ("cr", r#""Return""#),
+        ("⏎", r#""Return""#),
+        ("↓", r#""Down""#),
+        ("leftarrow", r#""Left""#),
+        ("Page Down", r#""Page_Down""#),
+        ("Right Shift", r#""Shift_R""#),
+        ("Enter key", r#""Return""#),
+        ("Down+Down+Enter", r#""Down Down Return""#),
+        ("ctrl+c+ctrl+v", r#""ctrl+c ctrl+v""#),
+        ("ctrl+a, Delete", r#""ctrl+a Delete""#),
+        ("ctrl+a + Delete", r#""ctrl+a Delete""#),
+        ("Tab , Enter", r#""Tab Return""#),
+        ("⌘+a", r#""ctrl+a" (on a Mac, "cmd+a")"#),
+        ("⌘⇧Z", r#""ctrl+shift+z" (on a Mac, "cmd+shift+z")"#),
+        ("ControlOrMeta+a", r#""ctrl+a" (on a Mac, "cmd+a")"#),
+    ]) {
+        let error = written.parse::<Sequence>().expect_err(written).to_string();
+        assert!(error.ends_with(&format!("you probably mean {right}")), "{written}: {error}");
+    }
+    let error = "ctrl, shift".parse::<Chord>().unwrap_err().to_string();
+    assert!(error.ends_with(r#"mean "ctrl+shift""#), "{error}");
+    for unclear in ["ctrl+", "ctrl++a", "hunter2", "Shift_L+nothing"] {
+        assert!(!unclear.parse::<Sequence>().unwrap_err().to_string().contains("probably"));
+    }
+}
+
+#[test]
+fn a_macs_chord_is_told_from_one_for_the_super_key() {
+    let check = |chord: &str| chord.parse::<Chord>().unwrap().check_not_for_mac();
+    for (mac, elsewhere) in [
+        ("cmd+a", "ctrl+a"),
+        ("Meta+Shift+Z", "ctrl+shift+z"),
+        ("command", "ctrl"),
+        ("cmd+shift+Left", "shift+Home"),
+        ("option+Right", "ctrl+Right"),
+        ("cmd+Tab", "alt+Tab"),
+    ] {
+        let error = check(mac).unwrap_err().to_string();
+        assert!(error.ends_with(&format!("mean {elsewhere:?}")), "{error}");
+    }
+    assert!(["super+a", "win+d", "Meta_L+x", "alt+Left"].into_iter().all(|it| check(it).is_ok()));
 }
 
 #[test]
@@ -119,7 +204,7 @@ proptest! {
 
     #[test]
     fn any_text_round_trips_or_gets_a_short_plain_error(
-        text in r"(ctrl|Shift|F4|0x|U00|[+ ]|[0-9a-f]|(?s:.)){0,8}|(?s:.){0,200}",
+        text in r"(ctrl|Shift|F4|0x|U00|cmd|C|[+ ]|[-,^<.⌘↑]|[0-9a-f]|(?s:.)){0,8}|(?s:.){0,200}",
     ) {
         match text.parse::<Sequence>() {
             Ok(sequence) => prop_assert_eq!(sequence.to_string().parse(), Ok(sequence)),

@@ -78,3 +78,37 @@ fn alt_tab_switches_windows_however_slow_the_window_manager_is() {
     session.type_text("here");
     wait_eq("here", || terminal.text());
 }
+
+#[test]
+fn keys_in_another_notation_press_nothing_and_get_the_right_spelling() {
+    let (mut session, probe) = with_probe();
+    for (written, right) in [
+        ("cmd+a", "ctrl+a"),
+        ("cmd+w", "ctrl+w"),
+        ("⌘+a", "ctrl+a"),
+        ("Meta+a", "ctrl+a"),
+        ("ctrl a", "ctrl+a"),
+        ("Shift Tab", "shift+Tab"),
+        ("ctrl-a", "ctrl+a"),
+        ("Ctrl + A", "ctrl+a"),
+        ("<ctrl>+c", "ctrl+c"),
+        ("^c", "ctrl+c"),
+        ("[Enter]", "Return"),
+        ("ctrl,a", "ctrl+a"),
+        ("↓", "Down"),
+        ("cmd", "ctrl"),
+    ] {
+        let steps = json!([{"action": "type", "text": "x"}, {"action": "key", "text": written}]);
+        for (tool, arguments) in [
+            ("key", json!({"text": written})),
+            ("hold_key", json!({"text": written, "duration": 0})),
+            ("left_click", json!({"x": 9, "y": 9, "modifiers": written})),
+            ("batch", json!({"actions": steps})),
+        ] {
+            let error = session.error(tool, arguments);
+            assert!(error.contains(&format!("you probably mean {right:?}")), "{written}: {error}");
+        }
+    }
+    session.key("b+Control");
+    probe.expect(&["+Control_L", "+b", "-b", "-Control_L"]);
+}

@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 use worker::{Job, Worker};
 
 use crate::{
-    Context, Driver, Outcome, Result, ToolError,
+    Context, Driver, ErrorKind, Outcome, Result, ToolError,
     backend::{Options, Registration},
     driver::members_through_execute,
 };
@@ -111,6 +111,8 @@ impl Driver for Desktop {
     }
 
     async fn keys_pressed(&self, chord: &Chord) -> Result<Vec<Key>> {
+        // Nobody is to be asked about a chord that will be refused.
+        check_chord(chord)?;
         let chord = chord.clone();
         self.on_thread(Context::default(), move |it| it.parts.backend.keys_pressed(&chord)).await
     }
@@ -125,4 +127,12 @@ impl Drop for Desktop {
     fn drop(&mut self) {
         self.stop();
     }
+}
+
+/// Refuses a chord that is written for another system than this one.
+fn check_chord(chord: &Chord) -> Result<()> {
+    if cfg!(target_os = "macos") {
+        return Ok(());
+    }
+    chord.check_not_for_mac().map_err(|why| ToolError::of(ErrorKind::Invalid, why.to_string()))
 }

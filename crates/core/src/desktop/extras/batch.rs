@@ -6,7 +6,7 @@ use deskhand_protocol::{
 };
 
 use super::{Operator, able};
-use crate::{ErrorKind, Outcome, Result, ToolError};
+use crate::{ErrorKind, Outcome, Result, ToolError, desktop::check_chord};
 
 /// Bytes of text in a result: the largest clipboard, and as much again.
 const TEXT: usize = 2 * limits::CLIPBOARD;
@@ -14,7 +14,7 @@ const TEXT: usize = 2 * limits::CLIPBOARD;
 impl Operator {
     /// Refuses whatever can be known to be wrong before any part of `action` runs.
     pub fn check_ahead(&mut self, action: &Action) -> Result<()> {
-        let Action::Batch(steps) = action else { return self.check_points(action) };
+        let Action::Batch(steps) = action else { return self.check_input(action) };
         let pictures = steps.iter().filter(|it| matches!(it, Action::Screenshot | Action::Zoom(_)));
         if pictures.count() > PICTURES {
             let message = format!("a batch takes at most {PICTURES} pictures; no step has run");
@@ -46,11 +46,12 @@ impl Operator {
             Action::Launch(Some(launch)) => {
                 able(&mut self.parts.abilities.launcher, Tool::Launch)?.check(launch)
             }
-            step => self.check_points(step),
+            step => self.check_input(step),
         }
     }
 
-    fn check_points(&mut self, step: &Action) -> Result<()> {
+    fn check_input(&mut self, step: &Action) -> Result<()> {
+        step.chords().iter().try_for_each(check_chord)?;
         step.points().into_iter().try_for_each(|point| self.aim(point).map(drop))
     }
 
