@@ -48,7 +48,8 @@ impl Run {
         let toolset = Toolset::from_session(setup.session(), prompt::on_terminal())?;
 
         let agent = Agent::new(api, &toolset).model(self.model.trim()).max_turns(self.max_turns);
-        let mut agent = agent.on_event(steps::show);
+        let mut shown = steps::Steps::new();
+        let mut agent = agent.on_event(move |event| shown.show(event));
         let work = async {
             // A desktop that cannot start should cost no tokens.
             steps::tell(format_args!("Working on {}", toolset.driver().start().await?));

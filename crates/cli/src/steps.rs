@@ -7,20 +7,60 @@ use std::{
 
 use deskhand_agent::Event;
 use deskhand_core::{
-    protocol::{Action, quote_start},
-    toolset::ToolUse,
+    protocol::{Action, quote_start, types_text},
+    toolset::{ToolResult, ToolUse},
 };
 
-pub fn show(event: Event) {
-    match event {
-        Event::Said(text) => printable(text).lines().for_each(|it| tell(format_args!("| {it}"))),
-        Event::Calling(call) => tell(format_args!("> {}", describe(call))),
-        Event::Answered(result) if result.is_error => {
-            tell(format_args!("  ! {}", printable(&result.text()).replace('\n', " ")));
+/// A person at a terminal is shown everything. A log gets no typed text, and so none of the model's
+/// prose, which may quote that or the screen.
+pub struct Steps {
+    is_log: bool,
+    /// What the latest call asks for, if it is valid.
+    action: Option<Action>,
+}
+
+impl Steps {
+    pub fn new() -> Self {
+        Self { is_log: !io::stderr().is_terminal(), action: None }
+    }
+
+    pub fn show(&mut self, event: Event) {
+        match event {
+            Event::Said(text) if !self.is_log => {
+                printable(text).lines().for_each(|it| tell(format_args!("| {it}")));
+            }
+            Event::Calling(call) => {
+                self.action = call.parse().ok().map(|call| call.action);
+                tell(format_args!("> {}", self.describe(call)));
+            }
+            Event::Answered(result) if result.is_error => {
+                tell(format_args!("  ! {}", printable(&self.failure(result)).replace('\n', " ")));
+            }
+            Event::Retrying { error, delay } => {
+                tell(format_args!("Retrying in {delay:.1?}: {error}"))
+            }
+            Event::Summarizing => {
+                tell("Summarizing the conversation, to stay within the API's limits")
+            }
+            _ => {}
         }
-        Event::Retrying { error, delay } => tell(format_args!("Retrying in {delay:.1?}: {error}")),
-        Event::Summarizing => tell("Summarizing the conversation, to stay within the API's limits"),
-        _ => {}
+    }
+
+    fn describe(&self, call: &ToolUse) -> String {
+        match &self.action {
+            Some(action) if self.is_log && carries_text(action) => action.tool().to_string(),
+            Some(action) => action.to_string(),
+            None => quote_start(&call.name, 40),
+        }
+    }
+
+    fn failure(&self, result: &ToolResult) -> String {
+        match &self.action {
+            _ if !self.is_log => result.text(),
+            Some(action) => action.hide_text_in(&result.text()),
+            // The reason quotes the keys that it could not read.
+            None => "the call is not valid".into(),
+        }
     }
 }
 
@@ -44,16 +84,8 @@ pub fn printable(text: &str) -> String {
     shown
 }
 
-/// Typed text is shown to a person, and kept out of a log.
-fn describe(call: &ToolUse) -> String {
-    let is_log = !io::stderr().is_terminal();
-    match call.parse().map(|call| call.action) {
-        Ok(action) if is_log && carries_text(&action) => action.tool().to_string(),
-        Ok(action) => action.to_string(),
-        Err(_) => quote_start(&call.name, 40),
-    }
-}
-
 fn carries_text(action: &Action) -> bool {
-    matches!(action, Action::Type(_)) || !action.tool().is_member()
+    matches!(action, Action::Type(_))
+        || action.chords().iter().any(types_text)
+        || !action.tool().is_member()
 }

@@ -61,7 +61,7 @@ fn with_deskhand_on_path(mut command: Command) -> Command {
 fn deskhand_run_does() {
     let Ending { stdout, stderr, .. } = compute(deskhand_run(&[]), 0);
     assert_eq!(stdout, "It is 391.\n");
-    let steps = "| First a look.\n> screenshot\n> type\n> key \"Return\"\n";
+    let steps = "\n> screenshot\n> type\n> key \"Return\"\n";
     assert!(stderr.contains(steps) && !stderr.contains("17*23"), "{stderr}");
     let tokens =
         "Tokens: 3 input, 60 written to the cache, 900 read from the cache, 12000 output\n";

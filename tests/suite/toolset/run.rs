@@ -41,7 +41,7 @@ fn it_outlasts_a_rate_limit_an_overload_and_cut_connections() {
 #[test]
 fn it_gives_up_with_the_cause_and_the_tokens() {
     let program = Program::start(deskhand_run(&["--max-retries", "1"]));
-    program.api.request().call([text("\x1b]0;title\x07"), member("screenshot", json!({}))]);
+    program.api.request().call([member("screenshot", json!({}))]);
     for _ in 0..2 {
         program.api.request().fail(529, &["retry-after-ms: 1"], &format!("Busy, {KEY}\x1b[2J"));
     }
@@ -49,6 +49,27 @@ fn it_gives_up_with_the_cause_and_the_tokens() {
     assert!(!ending.success && ending.stdout.is_empty(), "{ending:?}");
     assert!(ending.stderr.contains("deskhand: the API answered 529: \"Busy, [key]"), "{ending:?}");
     assert!(ending.stderr.contains("4000 output") && !ending.stderr.contains('\x1b'), "{ending:?}");
+}
+
+#[test]
+fn a_log_holds_no_typed_text() {
+    let program = Program::start(deskhand_run(&[]));
+    let request = program.api.request();
+    let probe = Probe::open(&program.display());
+    request.call([
+        text("The password is Жук."),
+        member("key", json!({"text": "Ж у к"})),
+        member("hold_key", json!({"text": "Ж", "duration": 0})),
+        member("key", json!({"text": "ctrl+e"})),
+        member("key", json!({"text": "hunter2"})),
+    ]);
+    let request = program.api.request();
+    assert_eq!(probe.text(), "ЖукЖ");
+    assert!(as_reply(&request.results()[3]).text().contains("hunter2"));
+    request.finish("Done.");
+    let log = program.end().stderr;
+    assert!(log.contains("> key\n> hold_key\n> key \"ctrl+e\"\n> \"key\"\n  ! "), "{log}");
+    assert!(!log.contains('Ж') && !log.contains("hunter2"), "{log}");
 }
 
 #[test]
@@ -89,12 +110,13 @@ fn the_terminal_shows_exactly_what_would_run_and_only_a_fresh_yes_approves() {
     wait_until("the echo", || program.printed().ends_with("y\r\ny"));
     let answers = [("a\u{202e}\u{200b}", "\n", false), ("b", "yes?\n", false), ("c", " Y\n", true)];
     for (number, (text, answer, runs)) in (1..).zip(answers) {
-        request.call([member("type", json!({"text": text}))]);
+        request.call([rig::api::text("Now \x1b[2J"), member("type", json!({"text": text}))]);
         program.answer(number, answer);
         request = program.api.request();
         assert_eq!(as_reply(&request.results()[0]).is_error(), !runs);
     }
     wait_eq("c", || probe.text());
+    assert!(program.printed().contains("| Now \\u{1b}[2J"));
     assert!(program.printed().contains("desktop?\r\ntype \"a\\u{202e}\\u{200b}\"\r\n[y/N]"));
 
     request.call([member("type", json!({"text": "d"}))]);
