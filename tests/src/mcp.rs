@@ -264,7 +264,8 @@ impl Client {
         self.write_line(&message.to_string());
     }
 
-    fn response(&mut self, id: u64) -> Value {
+    /// Waits for the whole response to the request with this id.
+    pub fn response(&mut self, id: u64) -> Value {
         loop {
             match self.responses.remove(&id) {
                 Some(response) => return response,

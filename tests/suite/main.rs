@@ -6,6 +6,7 @@
 
 mod apps;
 mod bad_calls;
+mod broken_text;
 mod clients;
 mod end_of_input;
 mod faults;

@@ -2,6 +2,7 @@
 
 use std::{env, net::IpAddr, time::Duration};
 
+use deskhand_core::protocol::mark_broken_text;
 use reqwest::{
     Client, RequestBuilder, Response, Url,
     header::{AUTHORIZATION, CONTENT_TYPE, HeaderMap, HeaderValue},
@@ -85,7 +86,10 @@ impl Api {
         let mut retries = 0;
         loop {
             match self.attempt(post.try_clone().expect("the body is in memory")).await {
-                Ok(body) => return serde_json::from_slice(&body).or(Err(Error::MalformedReply)),
+                Ok(body) => {
+                    return serde_json::from_slice(&mark_broken_text(&body))
+                        .or(Err(Error::MalformedReply));
+                }
                 Err(failure) if failure.may_pass && retries < self.max_retries => {
                     let delay = retry::delay(retries, &failure.headers);
                     report(Event::Retrying { error: &failure.error, delay });

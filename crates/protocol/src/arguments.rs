@@ -5,8 +5,10 @@ use std::{str::FromStr, time::Duration};
 use serde_json::Value;
 
 use crate::{
-    Dialect, Tool, limits,
-    param::{Kind, Need, Param},
+    Dialect, Tool,
+    broken_text::is_broken,
+    limits,
+    param::{INTENT, Kind, Need, Param},
     quote_start,
 };
 
@@ -64,6 +66,14 @@ impl<'a> Arguments<'a> {
     }
 
     pub fn optional<T: Argument>(&self, param: Param) -> Result<Option<T>> {
+        // An intent has no effect, so one that was cut in mid-character does no harm.
+        if param.name != INTENT.name && is_broken(&self.0[param.name]) {
+            return Err(Invalid(format!(
+                "`{}` is not valid Unicode: it holds half of a surrogate pair, or bytes that are \
+                 not UTF-8; send each character whole",
+                param.name
+            )));
+        }
         let read = |value: &Value| T::read(value, param.kind).ok_or_else(|| wrong(param, value));
         match (&self.0[param.name], param.need) {
             (Value::Null, Need::Default(default)) => read(&default.into()).map(Some),

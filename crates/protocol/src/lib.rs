@@ -13,6 +13,7 @@
 
 mod action;
 mod arguments;
+mod broken_text;
 mod describe;
 pub mod handles;
 pub mod limits;
@@ -25,6 +26,7 @@ mod untrusted;
 
 pub use action::*;
 pub use arguments::Invalid;
+pub use broken_text::mark_broken_text;
 pub use parse::{Call, Dialect};
 pub use reference::reference;
 pub use tool::{Tool, UnknownTool};

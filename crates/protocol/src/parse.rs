@@ -167,7 +167,14 @@ impl Parser<'_> {
             Some("focus") => WindowChange::Focus,
             Some("maximize") => WindowChange::Maximize,
             Some("close") => WindowChange::Close,
-            _ => return Ok(None),
+            _ if self.args.phrase(WINDOW)?.is_none() => return Ok(None),
+            _ => {
+                return Err(Invalid(
+                    "`window` has no effect on the list; give `action` (in a batch, \
+                     `window_action`) as focus, maximize or close, or leave `window` out"
+                        .into(),
+                ));
+            }
         };
         let missing = || Invalid(format!("{change} needs `window`: an id or part of a title"));
         Ok(Some((change, self.args.phrase(WINDOW)?.ok_or_else(missing)?)))

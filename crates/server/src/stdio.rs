@@ -7,10 +7,11 @@ use deskhand_core::{
 };
 use rmcp::{
     ErrorData, RoleServer, ServiceExt,
-    model::{ClientJsonRpcMessage, ClientRequest, ServerJsonRpcMessage, ServerResult},
+    model::{ClientJsonRpcMessage, ClientRequest, RequestId, ServerJsonRpcMessage, ServerResult},
     service::ServerInitializeError,
     transport::Transport,
 };
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::{
     sync::mpsc,
@@ -138,6 +139,12 @@ fn is_success(message: &ServerJsonRpcMessage) -> bool {
     matches!(&response.result, ServerResult::CallToolResult(call) if call.is_error != Some(true))
 }
 
+/// A message's id. The rest is skipped, so a value that is too deep or too large does not hide it.
+#[derive(Deserialize)]
+struct Envelope {
+    id: RequestId,
+}
+
 /// The refusal quotes nothing of the line, which may hold typed text.
 fn parse(
     line: Result<Vec<u8>, TooLarge>,
@@ -145,11 +152,12 @@ fn parse(
     let refuse = |error, id| Box::new(ServerJsonRpcMessage::error(error, id));
     let line =
         line.map_err(|long| refuse(ErrorData::invalid_request(long.to_string(), None), None))?;
-    serde_json::from_slice(&line).map_err(|_| match serde_json::from_slice::<Value>(&line) {
-        Ok(mut json) => {
-            let id = json.get_mut("id").and_then(|id| serde_json::from_value(id.take()).ok());
-            refuse(ErrorData::invalid_request("this is not a valid MCP message", None), id)
-        }
-        Err(error) => refuse(ErrorData::parse_error(error.to_string(), None), None),
+    serde_json::from_slice(&line).map_err(|_| {
+        let id = serde_json::from_slice::<Envelope>(&line).ok().map(|envelope| envelope.id);
+        let error = match serde_json::from_slice::<Value>(&line) {
+            Ok(_) => ErrorData::invalid_request("this is not a valid MCP message", None),
+            Err(error) => ErrorData::parse_error(error.to_string(), None),
+        };
+        refuse(error, id)
     })
 }

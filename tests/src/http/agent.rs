@@ -62,6 +62,7 @@ impl Agent {
     /// Opens a desktop, keeps its handle for later calls, and gives the result.
     #[track_caller]
     pub fn open(&mut self) -> Reply {
+        self.handle = None;
         let reply = self.call("desktop", json!({"action": "open"})).ok();
         self.handle = reply.text().split('"').nth(3).map(str::to_owned);
         reply

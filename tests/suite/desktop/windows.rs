@@ -2,7 +2,7 @@
 
 use rig::{Answer, App, Display, Editor, Terminal, json, wait_eq};
 
-use super::{patient, setup};
+use super::{patient, setup, with_probe};
 
 fn titled(display: &Display, title: &str) -> App {
     App::open(display, "xterm", |command, _| _ = command.args(["-T", title]))
@@ -29,6 +29,22 @@ fn a_window_is_listed_focused_and_maximized() {
         let refusal = session.error("windows", json!({"action": "focus", "window": window}));
         assert!(refusal.contains(why) && !refusal.contains("Say"), "{refusal}");
     }
+}
+
+#[test]
+fn a_long_list_keeps_the_focused_window_and_says_what_it_left_out() {
+    let (mut session, probe) = with_probe();
+    let oldest = session.display().active_window().unwrap();
+    probe
+        .eval("for {set n 1} {$n <= 104} {incr n} {toplevel .note$n -width 20 -height 20; update}");
+    wait_eq(105, || session.display().windows().len());
+    session.ok("windows", json!({"action": "focus", "window": oldest}));
+    let list = session.ok("windows", json!({})).text();
+    let lines: Vec<_> = list.lines().filter(|line| line.starts_with("window ")).collect();
+    assert!(lines[0].starts_with(&format!("window {oldest} ")) && lines[0].contains(" focused "));
+    assert!(lines.len() == 100 && list.contains("the oldest 5 are left out"), "{list}");
+    assert!(list.contains("\"note104\"") && !list.contains("\"note1\""), "{list}");
+    session.ok("windows", json!({"action": "focus", "window": "note1"}));
 }
 
 #[test]

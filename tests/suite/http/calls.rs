@@ -31,6 +31,13 @@ fn handles_exist_over_http_only_and_the_list_stays_small() {
 }
 
 #[test]
+fn open_refuses_a_handle_that_it_would_ignore() {
+    let server = Server::start(&[]);
+    let error = server.agent(Era::Stateless).call("desktop", json!({"action": "open"})).error();
+    assert!(error.contains("`desktop` has no effect"), "{error}");
+}
+
+#[test]
 fn a_lone_answer_is_plain_json() {
     let server = Server::start(&[]);
     for era in ERAS {

@@ -12,7 +12,10 @@ use std::{
     thread,
 };
 
-use deskhand_protocol::limits::{self, TooLarge};
+use deskhand_protocol::{
+    limits::{self, TooLarge},
+    mark_broken_text,
+};
 pub use pipe::log_has_room;
 use tokio::sync::{mpsc, oneshot};
 
@@ -20,7 +23,7 @@ use tokio::sync::{mpsc, oneshot};
 const BACKLOG: usize = 1024;
 
 /// The lines of standard input that are not blank, until it ends. One that is too long is skipped,
-/// not stored.
+/// not stored. Text in them that is not Unicode is [marked](mark_broken_text).
 pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLarge>> {
     let (sender, lines) = mpsc::channel(1);
     thread::spawn(move || -> io::Result<()> {
@@ -33,8 +36,11 @@ pub fn read() -> mpsc::Receiver<Result<Vec<u8>, TooLarge>> {
             if length > 0 && !too_long && line.trim_ascii().is_empty() {
                 continue;
             }
-            let item =
-                if too_long { Err(TooLarge) } else { limits::check_message(&line).map(|()| line) };
+            let item = if too_long {
+                Err(TooLarge)
+            } else {
+                limits::check_message(&line).map(|()| mark_broken_text(&line).into())
+            };
             if length == 0 || sender.blocking_send(item).is_err() {
                 return Ok(());
             }

@@ -21,7 +21,10 @@ mod sessions;
 use std::{convert::Infallible, io, sync::Arc, time::Duration};
 
 pub use access::{Host, Invalid, Token};
-use deskhand_core::protocol::limits::{self, TooLarge};
+use deskhand_core::protocol::{
+    limits::{self, TooLarge},
+    mark_broken_text,
+};
 use http_body_util::{BodyExt, Full, Limited, combinators::BoxBody};
 use hyper::{
     Method, Request, StatusCode,
@@ -173,7 +176,7 @@ async fn read(body: Incoming) -> Result<Bytes, TooLarge> {
         return Err(TooLarge);
     }
     let body = Limited::new(body, limits::MESSAGE).collect().await.or(Err(TooLarge))?.to_bytes();
-    limits::check_message(&body).map(|()| body)
+    limits::check_message(&body).map(|()| mark_broken_text(&body).into_owned().into())
 }
 
 /// A line of text that ends the connection, so that only MCP clients keep a place.

@@ -155,6 +155,11 @@ impl Router {
         let mut arguments = params.arguments.unwrap_or_default();
         let (handle, seat) = (handles::take(&mut arguments)?, request.extensions.get());
         let text = match handles::Request::parse(&arguments.into())? {
+            handles::Request::Open if handle.is_some() => {
+                let why = "open makes a new desktop, so `desktop` has no effect on it; leave it \
+                           out, or pass it to the other tools to go on with that desktop";
+                return Err(ToolError::of(ErrorKind::Invalid, why));
+            }
             handles::Request::Open => self.open(seat, &request.ct).await?,
             handles::Request::Close => self.close(handle, seat).await?,
         };

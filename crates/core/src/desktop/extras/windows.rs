@@ -29,8 +29,18 @@ impl Operator {
             return Ok("No window is open.".into());
         }
         let mut lines = vec![format!("Open windows, with their centres ({UNTRUSTED}):")];
-        lines.extend(windows.iter().take(LISTED).map(|it| self.line(it, focus == Some(it.id))));
-        lines.extend((windows.len() > LISTED).then(|| format!("and {}", windows.len() - LISTED)));
+        let left_out = windows.len().saturating_sub(LISTED);
+        let has_focus = |window: &Window| focus == Some(window.id);
+        // The list is in the order of opening.
+        let oldest: Vec<_> = windows.iter().filter(|it| !has_focus(it)).take(left_out).collect();
+        let listed = windows.iter().filter(|it| oldest.iter().all(|old| old.id != it.id));
+        lines.extend(listed.map(|it| self.line(it, has_focus(it))));
+        if left_out > 0 {
+            lines.push(format!(
+                "The list stops at {LISTED} windows, so the oldest {left_out} are left out. They \
+                 can still be named by part of a title."
+            ));
+        }
         Ok(lines.join("\n"))
     }
 
