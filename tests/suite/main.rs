@@ -22,6 +22,7 @@ mod on_host;
 mod on_virtual;
 mod packaging;
 mod protocol;
+mod setup;
 mod toolset;
 mod view;
 mod witnesses;

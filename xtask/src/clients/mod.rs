@@ -158,7 +158,7 @@ fn meet_a_question(model: &mut Conversation) -> Result<()> {
         ensure!(refusal.contains(part), "the refusal lacks {part:?}: {refusal}");
     }
     ensure_the_page_is_open(model)?;
-    println!("  ctrl+w was not pressed, and the model read: {}", refusal.replace('\n', " "));
+    println!("  ctrl+w was not pressed, and the model read that nobody could be asked");
     Ok(())
 }
 

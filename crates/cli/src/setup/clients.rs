@@ -16,6 +16,9 @@ use super::{
 };
 use crate::flags::variable;
 
+/// Without it, `codex exec` cancels every call that acts.
+const CODEX_APPROVAL: &str = "default_tools_approval_mode";
+
 struct Client {
     name: &'static str,
     /// It is installed if this program is on the `PATH`, or `folder` or `file` exists.
@@ -24,9 +27,8 @@ struct Client {
     /// Its servers for all of the user's projects.
     file: PathBuf,
     format: Format,
-    /// What an entry needs beside the command, and what the plan says of it.
+    /// What an entry needs beside the command.
     settings: Fields,
-    remark: &'static str,
     adding: Adding,
 }
 
@@ -69,24 +71,32 @@ impl Client {
         let (name, settings) = (self.name, self.settings.clone());
         let entry = Entry { server: server.clone(), format: self.format, settings };
         let text = file::read(&self.file)?;
+        let present = self.format.entry(&text)?;
         if entry.put_into(&text)? == text {
-            plan.note(format!("{name} has Deskhand already."));
+            // It may be an older copy.
+            let command = present.as_ref().and_then(|it| it.get("command")?.as_str());
+            let other = command.filter(|command| server.program != Path::new(command));
+            let other = other.map(|it| format!(", and starts it with {it:?}")).unwrap_or_default();
+            plan.note(format!("{name} has Deskhand already{other}."));
             return Ok(());
         }
-        let present = self.format.entry(&text)?;
         let purpose = if present.is_some() {
-            let keys: Vec<_> = entry.changes(present.as_ref()).into_iter().map(|it| it.0).collect();
-            format!("Update {} in Deskhand's entry in {name}", keys.join(" and "))
+            format!("Update Deskhand's entry in {name}")
         } else if let Some(words) = self.command() {
             plan.add(Step::run(format!("Register with {name}"), &words));
-            if self.remark.is_empty() {
+            if self.settings.is_empty() {
                 return Ok(());
             }
             format!("Complete the entry in {name}")
         } else {
             format!("Register with {name}")
         };
-        plan.add(Step::write(purpose + self.remark, &self.file, move |text| entry.put_into(text)));
+        let keys: Vec<_> = entry.changes(present.as_ref()).into_iter().map(|it| it.0).collect();
+        let mut purpose = format!("{purpose} (sets {})", keys.join(", "));
+        if keys.iter().any(|key| key == CODEX_APPROVAL) {
+            purpose += ", so that it calls Deskhand's tools without asking each time";
+        }
+        plan.add(Step::write(purpose, &self.file, move |text| entry.put_into(text)));
         Ok(())
     }
 
@@ -123,7 +133,6 @@ fn usual(name: &'static str, program: &'static str, folder: PathBuf, file: &str)
         folder,
         format: Format { syntax: Syntax::JsonWithComments, servers: "mcpServers" },
         settings: Fields::new(),
-        remark: "",
         adding: Adding::ByEditing,
     }
 }
@@ -153,9 +162,7 @@ fn codex(home: &Path, server: &Server) -> Client {
     let folder = folder_in("CODEX_HOME", &home.join(".codex"));
     let mut client = usual("Codex", "codex", folder, "config.toml");
     client.format = Format { syntax: Syntax::Toml, servers: "mcp_servers" };
-    // Otherwise `codex exec` cancels every call that acts.
-    client.settings.insert("default_tools_approval_mode".into(), "approve".into());
-    client.remark = ", so that it calls Deskhand's tools without asking each time";
+    client.settings.insert(CODEX_APPROVAL.into(), "approve".into());
     if server.backend == "host" && cfg!(target_os = "linux") {
         // Codex passes on only the variables that it is told to.
         let session = ["DISPLAY", "XAUTHORITY", "DBUS_SESSION_BUS_ADDRESS", "WAYLAND_DISPLAY"];
@@ -169,6 +176,10 @@ fn codex(home: &Path, server: &Server) -> Client {
 fn gemini(home: &Path, server: &Server) -> Client {
     let folder = folder_in("GEMINI_CLI_HOME", home).join(".gemini");
     let mut client = usual("Gemini CLI", "gemini", folder, "settings.json");
+    if server.backend == "host" && variable("XAUTHORITY").is_some() {
+        // It takes this variable for a secret, and passes it on only if the entry names it.
+        client.settings.insert("env".into(), json!({"XAUTHORITY": "$XAUTHORITY"}));
+    }
     // It saves other servers' entries with their `$VARIABLES` replaced by the values, secrets too.
     client.adding =
         Adding::ByCommandAtFirst(adding(&["mcp", "add", "--scope", "user", NAME], server));
@@ -182,6 +193,16 @@ fn cursor(home: &Path) -> Client {
 fn vs_code(home: &Path, server: &Server) -> Client {
     let mut client = usual("VS Code", "code", settings_folder(home).join("Code/User"), "mcp.json");
     client.format.servers = "servers";
+    // Under WSL and over SSH, `code` belongs to a window on another system, whose settings it would
+    // change.
+    if !client.folder.is_dir() {
+        let remote = home.join(".vscode-server/data");
+        if remote.is_dir() {
+            client.file = remote.join("User/mcp.json");
+            client.folder = remote;
+        }
+        return client;
+    }
     let command = server.program.display().to_string();
     let entry = json!({"name": NAME, "command": command, "args": server.arguments()});
     client.adding = Adding::ByCommandAtFirst(vec!["--add-mcp".into(), entry.to_string()]);

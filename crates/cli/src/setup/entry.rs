@@ -57,11 +57,13 @@ impl Entry {
         let empty = Fields::new();
         let present = present.unwrap_or(&empty);
         let mut changes = Fields::new();
+        if present.contains_key("url") || present.contains_key("httpUrl") {
+            return changes;
+        }
         let command = present.get("command").and_then(Value::as_str);
-        let is_remote = ["url", "httpUrl"].iter().any(|key| present.contains_key(*key));
         // Any other command, such as docker or ssh, is the user's own way to a server.
-        if command.map_or(!is_remote, is_deskhand) {
-            if command.is_none_or(is_gone) {
+        if command.is_none_or(is_deskhand) {
+            if command.is_none_or(|it| self.server.program != Path::new(it) && is_gone(it)) {
                 changes.insert("command".into(), self.server.program.display().to_string().into());
             }
             let lacking = self.arguments_lacking_in(present);
@@ -97,3 +99,6 @@ fn is_deskhand(command: &str) -> bool {
 fn is_gone(command: &str) -> bool {
     !command.contains('$') && which::which(command).is_err()
 }
+
+#[cfg(test)]
+mod tests;

@@ -136,6 +136,7 @@ impl Setup {
 /// A link on the `PATH` is preferred to its target, which an upgrade may move.
 fn this_program() -> Result<PathBuf> {
     let running = env::current_exe().context("cannot tell where this program is")?;
+    ensure!(running.to_str().is_some(), "clients cannot start {running:?}: the path is not UTF-8");
     let is_running = |path: &Path| path.canonicalize().ok() == running.canonicalize().ok();
     match which::which_global("deskhand") {
         Ok(found) if found.is_absolute() && is_running(&found) => Ok(found),
