@@ -17,6 +17,9 @@ These are the MCP tools, with the descriptions that the model reads. The first 1
 - Over [HTTP](http.md) there is also `computer_desktop`, and every tool takes its handle as `desktop`.
 - `640`, `640.0` and `\"640\"` are one number, null is the same as absent, and an unknown argument is refused by name.
 - A result has a text block that names the desktop, such as `DISPLAY=:417`. A failure has `isError` and starts with `Error: `.
+- Pictures come first, and the text block last.
+- A result stays under 1 MB. To fit, long text is cut, pictures are compressed further, and a batch's oldest pictures are
+  left out. The text says which, and no picture changes its dimensions.
 - A point off the screen is refused, never moved to the edge.
 ";
 

@@ -80,20 +80,19 @@ impl Client {
             plan.note(format!("{name} has Deskhand already{other}."));
             return Ok(());
         }
-        let purpose = if present.is_some() {
-            format!("Update Deskhand's entry in {name}")
+        let changes = entry.changes(present.as_ref());
+        let mut purpose = format!("Register with {name}");
+        if present.is_some() {
+            let keys: Vec<_> = changes.keys().map(String::as_str).collect();
+            purpose = format!("Update Deskhand's entry in {name} ({})", keys.join(", "));
         } else if let Some(words) = self.command() {
-            plan.add(Step::run(format!("Register with {name}"), &words));
+            plan.add(Step::run(purpose, &words));
             if self.settings.is_empty() {
                 return Ok(());
             }
-            format!("Complete the entry in {name}")
-        } else {
-            format!("Register with {name}")
-        };
-        let keys: Vec<_> = entry.changes(present.as_ref()).into_iter().map(|it| it.0).collect();
-        let mut purpose = format!("{purpose} (sets {})", keys.join(", "));
-        if keys.iter().any(|key| key == CODEX_APPROVAL) {
+            purpose = format!("Complete the entry in {name}");
+        }
+        if changes.contains_key(CODEX_APPROVAL) {
             purpose += ", so that it calls Deskhand's tools without asking each time";
         }
         plan.add(Step::write(purpose, &self.file, move |text| entry.put_into(text)));
