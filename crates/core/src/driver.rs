@@ -159,7 +159,8 @@ pub async fn dispatch(driver: &impl Driver, cx: &Context, action: Action) -> Res
         Action::MouseDown => driver.left_mouse_down(cx).await,
         Action::MouseUp => driver.left_mouse_up(cx).await,
         Action::Scroll(scroll) => driver.scroll(cx, scroll).await,
-        Action::Type(text) => driver.type_text(cx, text).await,
+        Action::Type(text) if text.paste => Err(ToolError::cannot_paste()),
+        Action::Type(text) => driver.type_text(cx, text.string).await,
         Action::Key(press) => driver.key(cx, press).await,
         Action::HoldKey(hold) => driver.hold_key(cx, hold).await,
         Action::Wait(duration) => driver.wait(cx, duration).await,
@@ -186,7 +187,7 @@ macro_rules! members_through_execute {
             left_mouse_down() -> Option<String> = MouseDown;
             left_mouse_up() -> Option<String> = MouseUp;
             scroll(it: deskhand_protocol::Scroll) -> Option<String> = Scroll(it);
-            type_text(it: String) -> Option<String> = Type(it);
+            type_text(it: String) -> Option<String> = Type(it.into());
             key(it: deskhand_protocol::Press) -> Option<String> = Key(it);
             hold_key(it: deskhand_protocol::Hold) -> Option<String> = HoldKey(it);
             wait(it: std::time::Duration) -> Option<String> = Wait(it);

@@ -116,6 +116,10 @@ impl ToolError {
         Self::of(ErrorKind::Closed, "the desktop is closed")
     }
 
+    pub(crate) fn cannot_paste() -> Self {
+        Self::unsupported("pasting").and("leave out `paste` to type the text key by key")
+    }
+
     pub(crate) fn unsupported(what: impl fmt::Display) -> Self {
         Self::of(ErrorKind::Unsupported, format!("{what} is not available on this desktop"))
     }

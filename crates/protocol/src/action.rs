@@ -1,6 +1,6 @@
 //! What a valid call asks for.
 
-use std::{slice, time::Duration};
+use std::{ops::Deref, slice, time::Duration};
 
 use deskhand_keys::{Chord, Sequence};
 
@@ -27,8 +27,8 @@ pub enum Action {
     MouseUp,
     /// Turn the wheel.
     Scroll(Scroll),
-    /// Type text. It has no control characters but tab, newline and carriage return.
-    Type(String),
+    /// Enter text, by keys or by pasting it.
+    Type(Text),
     /// Press a sequence of chords.
     Key(Press),
     /// Hold a chord down.
@@ -137,6 +137,30 @@ pub enum Direction {
     Left,
     /// Towards the right.
     Right,
+}
+
+/// The input of `type`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Text {
+    /// The text. It has no control characters but tab, newline and carriage return.
+    pub string: String,
+    /// Whether it goes in whole, as one paste, and not key by key.
+    pub paste: bool,
+}
+
+/// Text to type key by key.
+impl<S: Into<String>> From<S> for Text {
+    fn from(string: S) -> Self {
+        Self { string: string.into(), paste: false }
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.string
+    }
 }
 
 /// The input of `key`.

@@ -119,6 +119,12 @@ fn list<T: Argument>(value: &Value, item: Kind, max: usize) -> Option<Vec<T>> {
     }
 }
 
+impl Argument for bool {
+    fn read(value: &Value, _: Kind) -> Option<Self> {
+        value.as_bool().or_else(|| value.as_str()?.trim().to_ascii_lowercase().parse().ok())
+    }
+}
+
 impl Argument for i32 {
     fn read(value: &Value, _: Kind) -> Option<Self> {
         let number = number(value)?;

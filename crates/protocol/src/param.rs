@@ -24,6 +24,7 @@ pub enum Kind {
     /// At most this many characters.
     Text(usize),
     Choice(&'static [&'static str]),
+    Flag,
     Words,
     Steps,
 }
@@ -56,6 +57,7 @@ impl Param {
             Kind::Seconds(max) => json!({"type": "number", "minimum": 0, "maximum": max}),
             Kind::Text(_) => json!({"type": "string"}),
             Kind::Choice(choices) => json!({"type": "string", "enum": choices}),
+            Kind::Flag => json!({"type": "boolean"}),
             Kind::Words => json!({"type": "array", "items": {"type": "string"}}),
             Kind::Steps => json!({"type": "array", "maxItems": limits::BATCH, "items": {
                 "type": "object",
@@ -120,6 +122,7 @@ impl Kind {
             Self::Seconds(max) => format!("a number of seconds from 0 to {max}"),
             Self::Text(max) => format!("a string of at most {max} characters"),
             Self::Choice(choices) => format!("one of {}", choices.join(", ")),
+            Self::Flag => "true or false".into(),
             Self::Words => format!("a list of at most {} strings", limits::ARGUMENTS),
             Self::Steps => format!("a list of 1 to {} objects with an `action`", limits::BATCH),
         }
@@ -145,6 +148,12 @@ pub const DIRECTION: Param =
     Param::new("scroll_direction", Kind::Choice(&["up", "down", "left", "right"]), "");
 pub const AMOUNT: Param = Param::new("scroll_amount", Kind::Count(10), "Wheel notches").or(3);
 pub const TEXT: Param = Param::new("text", Kind::Text(limits::TEXT), "");
+pub const PASTE: Param = Param::new(
+    "paste",
+    Kind::Flag,
+    "Enter it whole, tabs and newlines as text, with no autocomplete or auto-indent",
+)
+.optional();
 pub const KEYS: Param = Param::new("text", PHRASE, "");
 pub const REPEAT: Param =
     Param::new("repeat", Kind::Count(100), "Times to press the whole sequence").or(1);

@@ -68,11 +68,7 @@ impl Parser<'_> {
             Tool::LeftMouseDown => Action::MouseDown,
             Tool::LeftMouseUp => Action::MouseUp,
             Tool::Scroll => Action::Scroll(self.scroll()?),
-            Tool::Type => {
-                let text: String = args.required(TEXT)?;
-                check_typed_text(&text)?;
-                Action::Type(text)
-            }
+            Tool::Type => Action::Type(self.text()?),
             Tool::Key => Action::Key(Press {
                 keys: args.required::<String>(KEYS)?.parse()?,
                 repeat: args.required(REPEAT)?,
@@ -151,6 +147,12 @@ impl Parser<'_> {
                 .map_or(self.pick(Place::Centre, Place::Pointer), Place::Point),
             held: self.held()?,
         })
+    }
+
+    fn text(&self) -> Result<Text> {
+        let string: String = self.args.required(TEXT)?;
+        check_typed_text(&string)?;
+        Ok(Text { string, paste: self.args.optional(PASTE)?.unwrap_or(false) })
     }
 
     fn launch(&self) -> Result<Option<Launch>> {

@@ -68,7 +68,7 @@ tools! {
     Scroll "scroll" &[DIRECTION, AMOUNT, X.optional(), Y.optional(), MODIFIERS],
         Some(&[DIRECTION, LONG_AMOUNT, COORDINATE.optional(), HELD]),
         "Turn the wheel over the screenshot pixel (x, y), or else over the centre of the screen.";
-    Type "type" &[TEXT], Some(&[TEXT]),
+    Type "type" &[TEXT, PASTE], Some(&[TEXT]),
         "Type text in any language where the keyboard focus is; click the field first. A newline \
          presses Return and a tab presses Tab. Other keys and shortcuts go through computer_key.";
     Key "key" &[KEYS, REPEAT], Some(&[KEYS, REPEAT]),

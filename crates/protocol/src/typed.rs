@@ -23,7 +23,8 @@ impl Action {
 /// The text in a step: whole, and by line and field.
 fn texts_of(step: &Action) -> Vec<String> {
     let whole = match step {
-        Action::Type(text) | Action::Clipboard(Some(text)) | Action::Read(Some(text)) => text,
+        Action::Type(text) => &text.string,
+        Action::Clipboard(Some(text)) | Action::Read(Some(text)) => text,
         Action::Launch(Some(launch)) => return launch.args.clone(),
         Action::WaitFor(wait) => return wait.text.iter().cloned().collect(),
         _ => {

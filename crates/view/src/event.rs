@@ -148,9 +148,8 @@ impl TypedText {
                     Place::Pointer => Value::Null,
                 },
             ]),
-            Action::Type(text) | Action::Clipboard(Some(text)) | Action::Read(Some(text)) => {
-                self.text(text)
-            }
+            Action::Type(text) => self.text(text),
+            Action::Clipboard(Some(text)) | Action::Read(Some(text)) => self.text(text),
             Action::Key(press) => {
                 json!({"keys": self.chords(press.keys.chords()), "repeat": press.repeat})
             }

@@ -37,6 +37,22 @@ fn the_toolset_has_its_own_defaults_and_ranges() {
 }
 
 #[test]
+fn only_mcp_can_paste_and_an_approver_reads_it_as_typing() {
+    let parse = |dialect, paste| {
+        let call = Call::parse(dialect, Tool::Type, &json!({"text": "a", "paste": paste}));
+        call.map(|call| call.action).map_err(|invalid| invalid.to_string())
+    };
+    let text = |paste| Ok(Action::Type(Text { string: "a".into(), paste }));
+    assert_eq!(parse(Dialect::Mcp, json!(true)), text(true));
+    assert_eq!(parse(Dialect::Mcp, json!("True")), text(true));
+    assert_eq!(parse(Dialect::Mcp, json!("false")), text(false));
+    assert_eq!(parse(Dialect::Mcp, json!(null)), text(false));
+    assert_eq!(parse(Dialect::Mcp, json!("a")), Err("`paste` must be true or false".into()));
+    assert!(parse(Dialect::Toolset, json!(true)).is_err_and(|why| why.contains("no argument")));
+    check(Dialect::Mcp, "type", json!({"text": "a", "paste": true}), r#"type "a""#);
+}
+
+#[test]
 fn a_refusal_names_the_cause_and_the_range() {
     let refused = |tool, arguments, why: &str| {
         check(Dialect::Mcp, tool, arguments, &format!("Error: {why}"));
