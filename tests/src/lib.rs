@@ -14,6 +14,7 @@
 pub mod api;
 mod apps;
 mod bridge;
+mod clipboard;
 mod display;
 pub mod http;
 mod lines;
@@ -33,6 +34,7 @@ pub mod website;
 
 pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, Toolkit};
 pub use bridge::Bridge;
+pub use clipboard::Selection;
 pub use display::{Display, Layout, OwnDisplay, Rect};
 pub use lines::Lines;
 pub use mcp::{Answer, Client, Era, Pending};

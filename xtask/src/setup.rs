@@ -25,6 +25,7 @@ pub const DESKTOP: &[Package] = &[
 /// The applications and tools that the rig drives.
 pub const RIG: &[Package] = &[
     ("chromium", "command -v chromium"),
+    ("default-jdk", "test -e \"$(dirname $(realpath $(command -v javac)))/../lib/libawt_xawt.so\""),
     ("featherpad", "command -v featherpad"),
     ("firefox-esr | firefox", "command -v firefox"),
     ("gvncviewer", "command -v gvnccapture"),
@@ -33,16 +34,19 @@ pub const RIG: &[Package] = &[
     ("libreoffice-writer", "command -v lowriter"),
     ("mousepad", "command -v mousepad"),
     ("python3-venv", "python3 -c 'import ensurepip'"),
+    ("sakura", "command -v sakura"),
     ("tk", "command -v wish"),
     ("x11-utils", "command -v xdpyinfo"),
     ("x11-xkb-utils", "command -v setxkbmap"),
     ("x11vnc", "command -v x11vnc"),
     ("x11-xserver-utils", "command -v xrandr"),
+    ("xclip", "command -v xclip"),
     ("xterm", "command -v xterm"),
 ];
 
 /// What the tests of the host backend add: a nested display, notifications, and Xlib for rdev.
 pub const HOST: &[Package] = &[
+    ("copyq", "command -v copyq"),
     ("dbus", "command -v dbus-daemon && command -v dbus-send"),
     ("dunst", "command -v dunst"),
     ("libnotify-bin", "command -v notify-send"),

@@ -13,7 +13,7 @@ use deskhand_core::{
     person::Monitor,
     protocol::Tool,
 };
-use deskhand_x11::{Address, Area, Link, RealScreen, Selection, WindowList};
+use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
 
 pub const EXTRAS: &[Tool] = &[Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor];
 
@@ -45,6 +45,7 @@ impl Screen {
         let mut parts = self.0.open(&area)?;
         parts.abilities.windows = Some(Box::new(WindowList::open(address, area.clone())?));
         parts.abilities.clipboard = Some(Box::new(Selection::new(address)));
+        parts.abilities.paster = Some(Box::new(SelectionPaster::open_personal(address)?));
         let address = address.clone();
         let bus = move || Ok(WindowList::open(&address, Area::default())?.accessibility_bus()?);
         parts.abilities.reader = Some(Box::new(Accessibility::new(bus)));

@@ -18,7 +18,7 @@ use deskhand_core::{
     backend::{Abilities, Finding, Life, Options, Parts, Registration, Sandbox, inventory},
     protocol::{Launch, Tool},
 };
-use deskhand_x11::{Area, Selection, WindowList};
+use deskhand_x11::{Area, Selection, SelectionPaster, WindowList};
 use manager::Manager;
 use vnc::Vnc;
 use xvfb::Xvfb;
@@ -76,6 +76,7 @@ fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Ab
     let mut abilities = Abilities::default();
     abilities.windows = Some(Box::new(windows));
     abilities.clipboard = Some(Box::new(Selection::new(&xvfb.address)));
+    abilities.paster = Some(Box::new(SelectionPaster::open(&xvfb.address)?));
     abilities.reader = Some(Box::new(apps.reader()));
     abilities.launcher = Some(Box::new(apps));
     Ok(abilities)

@@ -21,6 +21,7 @@ mod view;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
+use deskhand_core::backend::Helper;
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{filter::Targets, prelude::*};
 
@@ -61,6 +62,7 @@ async fn main() -> ExitCode {
     // SAFETY: this runtime starts no thread of its own accord, and nothing else has run yet.
     #[allow(unsafe_code)]
     let key = unsafe { api_key::take() };
+    Helper::run_if_asked();
     let cli = Cli::parse();
     // Only our own lines: libraries log messages whole, typed text included.
     let mut ours = Targets::new().with_target("deskhand", cli.log);

@@ -2,7 +2,7 @@
 
 /// Characters typed by one call.
 pub const TEXT: usize = 100_000;
-/// Bytes written to or read from the clipboard.
+/// Bytes written to the clipboard.
 pub const CLIPBOARD: usize = 4 << 20;
 /// Characters in a name, a search or a program's argument.
 pub const PHRASE: usize = 4096;

@@ -17,7 +17,7 @@ mod stream;
 mod windows;
 
 pub use area::Area;
-pub use clipboard::Selection;
+pub use clipboard::{Selection, SelectionPaster};
 pub use display::open;
 pub use error::{Error, Result};
 pub use link::{Address, Link};

@@ -1,8 +1,9 @@
 use std::{fs, path::Path};
 
-use crate::{App, Display, wait_until};
+use crate::{App, Display, PATIENCE, poll, wait_until};
 
 const FILE: &str = "note.txt";
+const UTF8_MARK: &str = "\u{feff}";
 
 /// A text editor with an empty file open.
 pub struct Editor {
@@ -35,11 +36,35 @@ impl Editor {
         Self { app }
     }
 
+    /// Opens a Swing text area, which saves every change by itself.
+    pub fn swing(display: &Display) -> Self {
+        let app = App::open(display, "java", |command, home| {
+            write(&home.join("Field.java"), include_str!("Field.java"));
+            command.args(["-XX:TieredStopAtLevel=1", "Field.java"]);
+        });
+        wait_until("the text area to get the focus", || app.home().join(FILE).exists());
+        Self { app }
+    }
+
+    /// Opens Notepad in a new Windows under wine, which ends when its last program has.
+    pub fn notepad(display: &Display) -> Self {
+        let app = App::start(display, "wine", |command, home| {
+            write(&home.join(FILE), UTF8_MARK);
+            // Without this, wine offers to download .NET and a browser engine.
+            command.env("WINEDLLOVERRIDES", "mscoree,mshtml=").args(["notepad.exe", FILE]);
+        });
+        let is_open = || display.active_title().contains(FILE).then_some(());
+        poll(5 * PATIENCE, is_open).expect("Notepad opens");
+        Self { app }
+    }
+
     /// What the file holds now.
     pub fn saved(&self) -> String {
         // Editors replace the file when they save, so it can be missing for a moment.
         let bytes = fs::read(self.app.home().join(FILE)).unwrap_or_default();
-        String::from_utf8_lossy(&bytes).into_owned()
+        let text = String::from_utf8_lossy(&bytes);
+        // Notepad's own marks and line ends.
+        text.strip_prefix(UTF8_MARK).map_or(text.to_string(), |text| text.replace("\r\n", "\n"))
     }
 }
 

@@ -12,6 +12,12 @@ use crate::{
 pub enum Toolkit {
     /// xterm.
     Xterm,
+    /// A terminal built on VTE.
+    Vte,
+    /// A text area in Java's Swing.
+    Swing,
+    /// Notepad, under wine.
+    Wine,
     /// The Tk probe.
     Tk,
     /// Mousepad.
@@ -44,6 +50,9 @@ impl TextField {
         let browser = |engine| Owner::Browser(Browser::open(engine, display, pages::TEXT));
         let owner = match toolkit {
             Toolkit::Xterm => Owner::Terminal(Terminal::open(display)),
+            Toolkit::Vte => Owner::Terminal(Terminal::vte(display)),
+            Toolkit::Swing => Owner::Editor(Editor::swing(display)),
+            Toolkit::Wine => Owner::Editor(Editor::notepad(display)),
             Toolkit::Tk => Owner::Probe(Probe::open(display)),
             Toolkit::Gtk => Owner::Editor(Editor::gtk(display)),
             Toolkit::Qt => Owner::Editor(Editor::qt(display)),

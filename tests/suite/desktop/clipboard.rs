@@ -1,6 +1,6 @@
 //! The clipboard, to and from a real editor.
 
-use rig::{Answer, Backend, Editor, Session, json, wait_until};
+use rig::{Answer, Backend, Editor, Selection, Session, json, wait_until};
 
 use super::{backend, setup};
 
@@ -10,22 +10,28 @@ fn read(session: &mut Session) -> String {
 }
 
 #[test]
-fn nearly_a_megabyte_goes_into_an_editor_and_comes_back() {
+fn nearly_a_megabyte_goes_into_an_editor_and_its_start_comes_back() {
     let mut session = setup().flags(&["--settle-timeout", "20", "--confirm", "never"]).start();
     assert_eq!(read(&mut session), "");
     let editor = Editor::gtk(session.display());
     let text: String = (0..10_000).map(|n| format!("{n:>80} Жук é 天\n")).collect();
     assert!(text.len() > 900_000);
     session.ok("clipboard", json!({"text": text}));
-    assert!(read(&mut session) == text);
+    assert!(Selection::clipboard(session.display()).text() == text);
     session.key("ctrl+v");
     wait_until("the pasted text", || {
         session.key("ctrl+s");
         editor.saved() == text
     });
     session.ok("clipboard", json!({"text": "other"}));
+    assert_eq!(read(&mut session), "other");
     session.key("ctrl+a ctrl+c");
-    assert!(read(&mut session) == text);
+    let reply = session.ok("clipboard", json!({})).text();
+    let (words, start) = reply.split_once("):\n").expect("text");
+    assert!((39_000..=40_000).contains(&start.len()) && text.starts_with(start));
+    for count in [text.chars().count(), start.chars().count()] {
+        assert!(words.contains(&format!(" {count} ")) && words.contains("too many"), "{words}");
+    }
 }
 
 #[test]

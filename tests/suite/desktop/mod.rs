@@ -3,6 +3,7 @@
 mod batch;
 mod clipboard;
 mod keyboard;
+mod paste;
 mod pointer;
 mod reading;
 mod screen;

@@ -1,7 +1,7 @@
 //! `type` puts exactly its text into real applications.
 
 use rig::{
-    Browser, Layout, Pending, Probe, Session, Terminal, TextField, Toolkit, json, pages,
+    Browser, Layout, Pending, Probe, Selection, Session, Terminal, TextField, Toolkit, json, pages,
     samples::{self, AWKWARD, LAYOUTS, OFF_THE_LAYOUT},
     wait_eq, wait_for,
 };
@@ -58,6 +58,35 @@ fn exact_in_chromium() {
 #[test]
 fn exact_in_firefox() {
     types_exactly(Toolkit::Firefox);
+}
+
+/// For applications that misread keys beyond ASCII, and so get such text pasted.
+fn types_exactly_by_other_means(toolkit: Toolkit) {
+    let mut session = patient();
+    let mut field = TextField::open(toolkit, session.display());
+    let _copied = Selection::clipboard(session.display()).fill("UTF8_STRING", b"copied");
+    let text = "Привет мир\nplain\t日本語\n👍 𠮷 end";
+    session.type_text(text);
+    field.expect(&mut session, text);
+    for layout in LAYOUTS {
+        session.display().set_layout(layout);
+        let text = format!("\n{} aB zy @{{}} ^`~\n{AWKWARD}", layout.name);
+        session.type_text(&text);
+        field.expect(&mut session, &text);
+    }
+    session.key("shift+Insert");
+    field.expect(&mut session, "copied");
+}
+
+#[test]
+fn exact_in_java() {
+    types_exactly_by_other_means(Toolkit::Swing);
+}
+
+#[test]
+#[ignore = "wine is large and slow to start; `cargo xtask wine` runs this"]
+fn exact_in_wine() {
+    types_exactly_by_other_means(Toolkit::Wine);
 }
 
 #[test]

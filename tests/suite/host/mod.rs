@@ -2,6 +2,7 @@
 
 mod focus;
 mod kill_switch;
+mod paste;
 mod screen;
 mod sharing;
 mod start;

@@ -95,13 +95,15 @@ fn typed_text_is_left_out_unless_asked_for() {
         let _probe = Probe::open(session.display());
         session
             .ok("type", json!({"text": "alice\thunter2\n", "intent": "Enter hunter2 to log in"}));
+        session.call("type", json!({"text": "pasted-secret", "paste": true}));
         session.key("Ж shift+ф KP_7");
         session.call("clipboard", json!({"text": "copied-secret"}));
         session.call("clipboard", json!({}));
         session.call("launch", json!({"app": "no-such-program", "args": ["--key=argued-secret"]}));
         session.client.close();
         let text = text_in(root.path());
-        for secret in ["alice", "hunter2", "Ж", "ф", "KP_7", "copied-secret", "argued-secret"] {
+        let whole = ["pasted-secret", "copied-secret", "argued-secret"];
+        for secret in ["alice", "hunter2", "Ж", "ф", "KP_7"].into_iter().chain(whole) {
             assert_eq!(text.contains(secret), asked, "{secret}");
         }
     }

@@ -1,4 +1,5 @@
-//! `cargo xtask wine`: the Windows binary, driven through MCP under wine.
+//! `cargo xtask wine`: typing into a Windows program under wine, then the Windows binary itself,
+//! driven through MCP.
 
 mod checks;
 
@@ -24,7 +25,8 @@ const PACKAGES: &[Package] = &[
 ];
 
 pub fn run() -> Result<()> {
-    setup::packages(&[setup::DESKTOP, PACKAGES])?;
+    setup::packages(&[setup::DESKTOP, setup::RIG, setup::HOST, PACKAGES])?;
+    shell::cargo("test --locked --package deskhand-tests --test suite in_wine -- --ignored")?;
     let programs = build()?;
     let screen = OwnDisplay::start(1280, 800);
     let wine = Wine { display: &screen.display, programs };

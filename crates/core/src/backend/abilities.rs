@@ -6,6 +6,7 @@ use deskhand_picture::{DisplayPoint, Rect, Size};
 use deskhand_protocol::{Launch, WindowChange};
 use tokio_util::sync::CancellationToken;
 
+use super::Paster;
 use crate::Result;
 
 /// What a screen can do beyond pointer, keyboard and pixels. Each field names the tools that a
@@ -17,6 +18,8 @@ pub struct Abilities {
     pub windows: Option<Box<dyn Windows>>,
     /// For `clipboard`.
     pub clipboard: Option<Box<dyn Clipboard>>,
+    /// For `type` with `paste`, and for text that keys cannot carry. It needs no entry there.
+    pub paster: Option<Box<dyn Paster>>,
     /// For `read` and `wait_for`, together with `windows`.
     pub reader: Option<Box<dyn Reader>>,
     /// For `launch`, together with `windows`.
@@ -61,8 +64,7 @@ pub struct Window {
 
 /// The text that copy and paste go through.
 pub trait Clipboard {
-    /// Its text, if it holds any. More than [`CLIPBOARD`](deskhand_protocol::limits::CLIPBOARD)
-    /// bytes are an error.
+    /// Its text, if it holds any.
     fn read(&mut self) -> Result<Option<String>>;
 
     /// Replaces what it holds.

@@ -6,10 +6,12 @@
 
 mod abilities;
 mod finding;
+mod helper;
 mod launching;
 mod options;
 mod registry;
 mod signals;
+mod text;
 
 use std::sync::Arc;
 
@@ -21,11 +23,13 @@ use deskhand_keys::{Chord, Key};
 use deskhand_picture::{DisplayPoint, Frame, Size};
 use deskhand_protocol::Direction;
 pub use finding::Finding;
+pub use helper::Helper;
 pub use inventory;
 pub use launching::{Launching, Sandbox};
 pub use options::Options;
 pub use registry::Registration;
 pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
+pub use text::{Handover, Paster};
 
 use crate::{Result, person::Seat};
 
@@ -82,6 +86,11 @@ pub trait Keymap {
 
     /// How many of the first `keys` can be pressed as the keymap is.
     fn reach(&self, keys: &[Key]) -> usize;
+
+    /// Whether the layout itself has `key`, with no modifier but Shift.
+    fn has_plainly(&self, key: Key) -> bool {
+        self.reach(&[key]) == 1
+    }
 
     /// Puts missing keys on spare keycodes, to reach as many of the first `keys` as can be.
     fn lend(&mut self, keys: &[Key]) -> Result<()>;

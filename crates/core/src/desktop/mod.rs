@@ -4,6 +4,7 @@ mod extras;
 mod keyboard;
 mod looking;
 mod operator;
+mod paste;
 mod pointer;
 mod scale;
 mod screen;

@@ -112,6 +112,7 @@ impl Operator {
             Action::MouseDown => self.input(Self::mouse_down),
             Action::MouseUp => self.input(Self::mouse_up),
             Action::Scroll(scroll) => self.input(|it| it.scroll(scroll)),
+            Action::Type(text) if text.paste => self.input(Self::keys(|it| it.paste_text(text))),
             // More of the same line needs nothing to come to rest first.
             Action::Type(text) if follows_text => self.send(Self::keys(|it| it.type_text(text))),
             Action::Type(text) => self.input(Self::keys(|it| it.type_text(text))),

@@ -95,6 +95,10 @@ impl Operator {
                         self.let_work_finish()?;
                     }
                 }
+            } else if self.keys_would_be_misread(window, typing.run())? {
+                let end = typing.sent + typing.run().len();
+                self.paste(window, &String::from_iter(&typing.chars[typing.sent..end]))?;
+                typing.sent = end;
             } else {
                 let own_delay = match self.parts.seat {
                     _ if short && scripted => SHORT_TEXT_DELAY,

@@ -147,6 +147,11 @@ impl Keymap for Keyboard {
         keys.iter().take_while(|&&key| self.layout.stroke(key).is_some()).count()
     }
 
+    fn has_plainly(&self, key: Key) -> bool {
+        let stroke = self.layout.stroke(key);
+        stroke.is_some_and(|it| !it.level3 && !self.lent.contains_key(&it.keycode))
+    }
+
     fn lend(&mut self, keys: &[Key]) -> deskhand_core::Result<()> {
         self.refresh()?;
         let spare: Vec<_> = self.layout.unused().chain(self.lent.keys().copied()).collect();

@@ -43,7 +43,7 @@ impl Link {
     }
 
     /// What the ids of all of one client's resources have in common; 0 for the server's own.
-    pub(super) fn client_of(&self, resource: u32) -> u32 {
+    pub(crate) fn client_of(&self, resource: u32) -> u32 {
         resource & !self.x.setup().resource_id_mask
     }
 

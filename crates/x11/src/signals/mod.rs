@@ -14,7 +14,7 @@ use deskhand_core::{
 };
 use fence::Fence;
 use grabs::Grab;
-use procfs::Family;
+pub use procfs::Family;
 use recorder::Recorder;
 use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
 

@@ -1,15 +1,12 @@
 //! Several actions in one call.
 
-use deskhand_protocol::{
-    Action, Tool,
-    limits::{self, PICTURES},
-};
+use deskhand_protocol::{Action, Tool, limits::PICTURES};
 
 use super::{Operator, able};
 use crate::{ErrorKind, Outcome, Result, ToolError, desktop::check_chord};
 
-/// Bytes of text in a result: the largest clipboard, and as much again.
-const TEXT: usize = 2 * limits::CLIPBOARD;
+/// Bytes of text in a result: several of the longest readings.
+const TEXT: usize = 200_000;
 
 impl Operator {
     /// Refuses whatever can be known to be wrong before any part of `action` runs.
@@ -52,6 +49,7 @@ impl Operator {
 
     fn check_input(&mut self, step: &Action) -> Result<()> {
         step.chords().iter().try_for_each(check_chord)?;
+        self.check_can_paste(step)?;
         step.points().into_iter().try_for_each(|point| self.aim(point).map(drop))
     }
 

@@ -5,14 +5,14 @@ use deskhand_protocol::Tool;
 use super::{Operator, UNTRUSTED, able};
 use crate::Result;
 
+/// The bytes of a reading. Clients cut or refuse a result of more than about 25,000 tokens.
+const LONGEST_READ: usize = 40_000;
+
 impl Operator {
     pub(super) fn read_clipboard(&mut self) -> Result<String> {
         self.settle()?;
         Ok(match able(&mut self.parts.abilities.clipboard, Tool::Clipboard)?.read()? {
-            Some(text) if !text.is_empty() => {
-                let length = text.chars().count();
-                format!("The clipboard holds these {length} characters ({UNTRUSTED}):\n{text}")
-            }
+            Some(text) if !text.is_empty() => describe(&text),
             _ => "The clipboard holds no text.".into(),
         })
     }
@@ -24,4 +24,16 @@ impl Operator {
         self.confirm_taken()?;
         Ok(format!("Put {} characters on the clipboard.", text.chars().count()))
     }
+}
+
+fn describe(text: &str) -> String {
+    let (length, start) = (text.chars().count(), &text[..text.floor_char_boundary(LONGEST_READ)]);
+    if start.len() == text.len() {
+        return format!("The clipboard holds these {length} characters ({UNTRUSTED}):\n{text}");
+    }
+    format!(
+        "The clipboard holds {length} characters, too many to show. It is unchanged; copy a smaller \
+         part to read the rest. These are the first {} ({UNTRUSTED}):\n{start}",
+        start.chars().count()
+    )
 }
