@@ -34,10 +34,10 @@ struct Client {
 
 /// Whether a new entry is added by the client's own command, and that command's arguments.
 enum Adding {
-    ByEditing,
-    ByCommand(Vec<String>),
+    Editing,
+    Command(Vec<String>),
     /// The command changes other parts of a file, so it is used only where there is none.
-    ByCommandAtFirst(Vec<String>),
+    CommandAtFirst(Vec<String>),
 }
 
 pub fn plan(server: &Server, plan: &mut Plan) -> Result<()> {
@@ -101,10 +101,8 @@ impl Client {
 
     fn command(&self) -> Option<Vec<String>> {
         let arguments = match &self.adding {
-            Adding::ByCommand(arguments) => arguments,
-            Adding::ByCommandAtFirst(arguments) if self.file.symlink_metadata().is_err() => {
-                arguments
-            }
+            Adding::Command(arguments) => arguments,
+            Adding::CommandAtFirst(arguments) if self.file.symlink_metadata().is_err() => arguments,
             _ => return None,
         };
         let program = which::which(self.program).ok()?.display().to_string();
@@ -132,7 +130,7 @@ fn usual(name: &'static str, program: &'static str, folder: PathBuf, file: &str)
         folder,
         format: Format { syntax: Syntax::JsonWithComments, servers: "mcpServers" },
         settings: Fields::new(),
-        adding: Adding::ByEditing,
+        adding: Adding::Editing,
     }
 }
 
@@ -141,8 +139,7 @@ fn claude_code(home: &Path, server: &Server) -> Client {
     client.file = folder_in("CLAUDE_CONFIG_DIR", home).join(".claude.json");
     client.format.syntax = Syntax::Json;
     // Without the scope, the server would exist in the current folder only.
-    client.adding =
-        Adding::ByCommand(adding(&["mcp", "add", "--scope", "user", NAME, "--"], server));
+    client.adding = Adding::Command(adding(&["mcp", "add", "--scope", "user", NAME, "--"], server));
     client
 }
 
@@ -168,7 +165,7 @@ fn codex(home: &Path, server: &Server) -> Client {
         client.settings.insert("env_vars".into(), json!(session));
     }
     // It resets a file's line ends and permissions.
-    client.adding = Adding::ByCommandAtFirst(adding(&["mcp", "add", NAME, "--"], server));
+    client.adding = Adding::CommandAtFirst(adding(&["mcp", "add", NAME, "--"], server));
     client
 }
 
@@ -181,7 +178,7 @@ fn gemini(home: &Path, server: &Server) -> Client {
     }
     // It saves other servers' entries with their `$VARIABLES` replaced by the values, secrets too.
     client.adding =
-        Adding::ByCommandAtFirst(adding(&["mcp", "add", "--scope", "user", NAME], server));
+        Adding::CommandAtFirst(adding(&["mcp", "add", "--scope", "user", NAME], server));
     client
 }
 
@@ -204,7 +201,7 @@ fn vs_code(home: &Path, server: &Server) -> Client {
     }
     let command = server.program.display().to_string();
     let entry = json!({"name": NAME, "command": command, "args": server.arguments()});
-    client.adding = Adding::ByCommandAtFirst(vec!["--add-mcp".into(), entry.to_string()]);
+    client.adding = Adding::CommandAtFirst(vec!["--add-mcp".into(), entry.to_string()]);
     client
 }
 

@@ -41,7 +41,14 @@ pub struct Entry {
 impl Entry {
     /// `text` with the entry in it.
     pub fn put_into(&self, text: &str) -> Result<String> {
-        let changes = self.changes(self.format.entry(text)?.as_ref());
+        let present = self.format.entry(text)?;
+        let field = |name| present.as_ref().and_then(|fields| fields.get(name));
+        ensure!(
+            field("command").is_none_or(Value::is_string)
+                && field("args").is_none_or(Value::is_array),
+            "in Deskhand's entry, `command` must be a string and `args` a list"
+        );
+        let changes = self.changes(present.as_ref());
         if changes.is_empty() {
             return Ok(text.to_owned());
         }

@@ -98,6 +98,7 @@ fn a_file_that_cannot_be_understood_is_refused_with_the_cause_and_none_of_its_te
         (JSONC, "{\"servers\": [\"secret\"]}", "servers does not hold"),
         (JSONC, "{\"servers\": {}, \"servers\": {}}", "a key twice"),
         (TOML, "a = 1\nkey = \"secret", "line 2"),
+        (TOML, "servers.deskhand.args = 'serve --share secret'", "`args` a list"),
         (TOML, "[[servers]]\na = 'secret'", "servers does not hold"),
     ] {
         let error = format!("{:#}", entry(format, "virtual").put_into(text).unwrap_err());
