@@ -214,6 +214,18 @@ impl Display {
         }
     }
 
+    /// Whether all of a window's contents lie on the screen.
+    pub fn is_on_screen(&self, window: Window) -> bool {
+        let size = self.connection.get_geometry(window).unwrap().reply().unwrap();
+        let request = self.connection.translate_coordinates(window, self.root, 0, 0);
+        let (origin, screen) = (request.unwrap().reply().unwrap(), self.rect(self.root));
+        let fits = |start: i16, length: u16, limit: u32| {
+            u32::try_from(start).is_ok_and(|start| start + u32::from(length) <= limit)
+        };
+        fits(origin.dst_x, size.width, screen.width)
+            && fits(origin.dst_y, size.height, screen.height)
+    }
+
     fn root_property(&self, name: &str) -> Option<Vec<Window>> {
         Some(self.property(self.root, name)?.value32()?.collect())
     }

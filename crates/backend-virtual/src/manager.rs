@@ -1,7 +1,7 @@
 //! The window manager.
 
 use deskhand_core::{Result, ToolError};
-use deskhand_x11::{Address, Link};
+use deskhand_x11::{Address, Link, fit_new_windows};
 
 use crate::process::{self, Process};
 
@@ -12,6 +12,11 @@ pub struct Manager {
 
 impl Manager {
     pub fn start(address: &Address) -> Result<Self> {
+        fit_new_windows(address)?;
+        Self::spawn(address)
+    }
+
+    fn spawn(address: &Address) -> Result<Self> {
         let mut command = process::command("openbox");
         command.args(["--sm-disable", "--config-file", "/dev/stdin"]);
         command.stdin(process::memory_file(include_bytes!("openbox.xml"))?);
@@ -31,7 +36,7 @@ impl Manager {
     /// Starts it again if it has died. The windows are still there, and it adopts them.
     pub fn revive(&mut self) -> Result<()> {
         if self.process.has_ended() {
-            *self = Self::start(&self.address)?;
+            *self = Self::spawn(&self.address)?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ mod confinement;
 mod entries;
 mod faults;
 mod launching;
+mod presets;
 mod reading;
 mod tasks;
 

@@ -10,6 +10,8 @@ use std::{
 
 use deskhand_core::{Result, ToolError, private};
 
+use super::presets;
+
 /// The name of the folder of all desktops, in [`state`].
 pub const DESKTOPS: &str = "desktops";
 /// Deeper trees of empty folders are left as they are.
@@ -59,12 +61,14 @@ impl Folders {
         for folder in [&folders.runtime, &folders.temporary, &folders.home] {
             private::folder(folder)?;
         }
+        presets::prepare_home(&folders.home);
         Ok(folders)
     }
 }
 
 impl Drop for Folders {
     fn drop(&mut self) {
+        presets::withdraw(&self.home);
         tidy(&self.own);
     }
 }
@@ -73,6 +77,7 @@ impl Drop for Folders {
 fn tidy_abandoned(all: &Path) -> io::Result<()> {
     for own in fs::read_dir(all)?.flatten().map(|entry| entry.path()) {
         if own.join("run").exists() && File::open(&own).is_ok_and(|it| it.try_lock().is_ok()) {
+            presets::withdraw(&own.join("home"));
             tidy(&own);
         }
     }

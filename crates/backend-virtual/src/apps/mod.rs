@@ -1,12 +1,12 @@
 //! Applications on a virtual desktop: finding, confining, starting and ending them.
 
-mod browsers;
 mod buses;
 mod catalogue;
 mod entries;
 mod folders;
 mod keeper;
 mod mounts;
+mod presets;
 mod reader;
 mod sandbox;
 mod session;
@@ -112,7 +112,7 @@ impl Launcher for Apps {
         if session.running() >= RUNNING {
             return Err(ToolError::new(format!("{RUNNING} programs are running; close one first")));
         }
-        browsers::prepare(&mut program, &session.folders.home)?;
+        presets::prepare(&mut program, &session.folders.home);
         session.start(&program)
     }
 
