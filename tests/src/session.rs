@@ -41,8 +41,18 @@ impl Setup {
 
     /// The same, with another build of the binary.
     pub fn of(binary: &Path) -> Self {
+        Self::starting_with(project::bare(binary))
+    }
+
+    /// The same, started by `wrapper`: a program that ends by running the rest of its arguments.
+    pub fn through(wrapper: &[&str]) -> Self {
+        let mut command = project::bare(wrapper[0]);
+        command.args(&wrapper[1..]).arg(project::binary());
+        Self::starting_with(command)
+    }
+
+    fn starting_with(mut command: Command) -> Self {
         let home = TempDir::new().expect("a temporary folder");
-        let mut command = project::bare(binary);
         command.arg("serve").env("HOME", home.path()).env("XDG_RUNTIME_DIR", home.path());
         let (backend, era) = (Backend::Virtual, Era::Handshake);
         Self { command, home, backend, size: None, era, answer: None }

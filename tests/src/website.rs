@@ -36,6 +36,11 @@ impl Website {
         format!("http://{}/", self.address)
     }
 
+    /// The port of loopback that it is served on.
+    pub fn port(&self) -> u16 {
+        self.address.port()
+    }
+
     /// The arguments of `launch` that open the page in Chromium, with no way to any other host.
     pub fn in_chromium(&self) -> Value {
         let only_here = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1";

@@ -4,21 +4,30 @@
 
 #![cfg(target_os = "linux")]
 
+mod activity;
 mod apps;
+mod closer;
+mod closing;
+mod fork;
+mod lifeline;
 mod manager;
+mod network;
 mod process;
+mod seccomp;
 mod vnc;
 mod xvfb;
 
-use std::sync::Arc;
+use std::{cell::RefCell, rc::Rc, sync::Arc};
 
-use apps::{AccessibilityBus, Apps};
+use apps::{AccessibilityBus, Apps, Surroundings};
+use closer::{Closer, Lifelines};
 use deskhand_core::{
     Result,
-    backend::{Abilities, Finding, Life, Options, Parts, Registration, Sandbox, inventory},
-    protocol::{Launch, Tool},
+    backend::{Abilities, Finding, Life, Options, Parts, Registration, Unfinished, inventory},
+    protocol::Tool,
 };
 use deskhand_x11::{Area, Selection, SelectionPaster, WindowList};
+use lifeline::Lifeline;
 use manager::Manager;
 use vnc::Vnc;
 use xvfb::Xvfb;
@@ -36,9 +45,11 @@ inventory::submit! {
 
 /// Fields end in this order: the server goes last.
 struct Processes {
+    closer: Rc<RefCell<Closer>>,
     vnc: Option<Vnc>,
     manager: Manager,
     xvfb: Xvfb,
+    lifelines: Rc<Lifelines>,
 }
 
 fn prepare(options: &Options) -> Result<()> {
@@ -47,32 +58,40 @@ fn prepare(options: &Options) -> Result<()> {
 }
 
 fn open(options: &Options) -> Result<Parts> {
-    let xvfb = Xvfb::start(options.size)?;
-    let bus = AccessibilityBus::start(&xvfb)?;
-    let manager = Manager::start(&xvfb.address)?;
-    let vnc = options.vnc.then(|| Vnc::start(&xvfb.address)).transpose()?;
+    let lifelines =
+        Rc::new(Lifelines { applications: Lifeline::new()?, display: Lifeline::new()? });
+    let xvfb = Xvfb::start(options, &lifelines.display)?;
     let address = xvfb.address.clone();
+    let bus = AccessibilityBus::start(&xvfb, lifelines.clone())?;
+    let manager = Manager::start(&address, &lifelines.display)?;
+    let vnc = options.vnc.then(|| Vnc::start(&address, &lifelines.display)).transpose()?;
+    let closer = Rc::new(RefCell::new(Closer::new(&address, lifelines.clone())));
+    let surroundings = Surroundings {
+        display: address.display.clone(),
+        display_socket: xvfb.socket.clone(),
+        lifelines: lifelines.clone(),
+        closer: closer.clone(),
+    };
     let mut parts = deskhand_x11::open(&address)?;
-    parts.abilities = abilities(&xvfb, bus, options)?;
+    parts.abilities = abilities(&xvfb, bus, surroundings, options)?;
     parts.twin = Some(Arc::new(move || Ok(deskhand_x11::open(&address)?)));
-    parts.life = Some(Box::new(Processes { vnc, manager, xvfb }));
+    parts.life = Some(Box::new(Processes { closer, vnc, manager, xvfb, lifelines }));
     Ok(parts)
 }
 
 fn examine(options: &Options) -> Vec<Finding> {
-    let mut opened = open(options);
-    let launcher = opened.as_mut().ok().and_then(|parts| parts.abilities.launcher.as_mut());
-    let launched = launcher.map(|it| it.start(&Launch { app: "true".into(), args: Vec::new() }));
-    let how = if options.launching.sandbox == Sandbox::On { "confined" } else { "not confined" };
-    let mut findings = Finding::from_trial(opened, options);
-    findings.extend(launched.map(|it| Finding::optional("applications", it.map(|()| how.into()))));
-    findings
+    Finding::from_trial(open(options), options)
 }
 
-fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Abilities> {
+fn abilities(
+    xvfb: &Xvfb,
+    bus: AccessibilityBus,
+    surroundings: Surroundings,
+    options: &Options,
+) -> Result<Abilities> {
     let windows = WindowList::open(&xvfb.address, Area::default())?;
     windows.announce_accessibility_bus(&bus.address())?;
-    let apps = Apps::new(&options.launching, xvfb, bus);
+    let apps = Apps::new(&options.launching, surroundings, bus)?;
     let mut abilities = Abilities::default();
     abilities.windows = Some(Box::new(windows));
     abilities.clipboard = Some(Box::new(Selection::new(&xvfb.address)));
@@ -84,8 +103,17 @@ fn abilities(xvfb: &Xvfb, bus: AccessibilityBus, options: &Options) -> Result<Ab
 
 impl Life for Processes {
     fn check(&mut self) -> Result<()> {
+        let lifeline = &self.lifelines.display;
         self.xvfb.check()?;
-        self.vnc = self.vnc.take().and_then(Vnc::revived);
-        self.manager.revive()
+        self.vnc = self.vnc.take().and_then(|vnc| vnc.revived(lifeline));
+        self.manager.revive(lifeline)
+    }
+
+    fn close_windows(&mut self, is_cancelled: &dyn Fn() -> bool) -> Result<Unfinished> {
+        self.closer.borrow().close_windows(is_cancelled)
+    }
+
+    fn finish(&mut self) -> Result<Unfinished> {
+        self.closer.borrow_mut().finish()
     }
 }

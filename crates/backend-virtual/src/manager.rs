@@ -3,7 +3,10 @@
 use deskhand_core::{Result, ToolError};
 use deskhand_x11::{Address, Link, fit_new_windows};
 
-use crate::process::{self, Process};
+use crate::{
+    lifeline::Lifeline,
+    process::{self, Process},
+};
 
 pub struct Manager {
     address: Address,
@@ -11,12 +14,12 @@ pub struct Manager {
 }
 
 impl Manager {
-    pub fn start(address: &Address) -> Result<Self> {
+    pub fn start(address: &Address, lifeline: &Lifeline) -> Result<Self> {
         fit_new_windows(address)?;
-        Self::spawn(address)
+        Self::spawn(address, lifeline)
     }
 
-    fn spawn(address: &Address) -> Result<Self> {
+    fn spawn(address: &Address, lifeline: &Lifeline) -> Result<Self> {
         let mut command = process::command("openbox");
         command.args(["--sm-disable", "--config-file", "/dev/stdin"]);
         command.stdin(process::memory_file(include_bytes!("openbox.xml"))?);
@@ -24,7 +27,7 @@ impl Manager {
         // home, it reads none of the user's files and writes no log.
         command.env("DISPLAY", &address.display).env("XCOMPOSEFILE", "/dev/null");
         command.env("HOME", "/dev/null").env("LANG", "C.UTF-8");
-        let mut process = Process::spawn(command, "openbox")?;
+        let mut process = Process::spawn(command, lifeline)?;
 
         let link = Link::connect(address)?;
         if !process::comes_up(|| Ok(link.window_manager_answers()?), || process.has_ended())? {
@@ -34,9 +37,9 @@ impl Manager {
     }
 
     /// Starts it again if it has died. The windows are still there, and it adopts them.
-    pub fn revive(&mut self) -> Result<()> {
+    pub fn revive(&mut self, lifeline: &Lifeline) -> Result<()> {
         if self.process.has_ended() {
-            *self = Self::spawn(&self.address)?;
+            *self = Self::spawn(&self.address, lifeline)?;
         }
         Ok(())
     }

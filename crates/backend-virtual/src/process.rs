@@ -1,36 +1,35 @@
 //! Child processes that cannot outlive their desktop.
 
-#![allow(unsafe_code)]
-
 use std::{
-    env,
     ffi::OsStr,
     fs::File,
     io::{self, Write},
-    os::unix::process::CommandExt,
     process::{Child, Command, Stdio},
     thread,
     time::{Duration, Instant},
 };
 
-use deskhand_core::{Result, ToolError};
+use deskhand_core::{Result, ToolError, system_programs};
 use rustix::{
     fs::{MemfdFlags, memfd_create},
-    process::{Pid, Signal, getpid, getppid, kill_process, set_parent_process_death_signal},
+    process::{Pid, Signal, kill_process_group},
 };
+
+use crate::lifeline::Lifeline;
 
 /// How long a child may take to come up.
 pub const START_TIMEOUT: Duration = Duration::from_secs(20);
 /// How long a child may take to tidy up.
 const GRACE: Duration = Duration::from_millis(500);
 
-/// Ends when dropped, and when the thread that started it ends, even by SIGKILL.
+/// Ends when dropped, and when its lifeline ends.
 pub struct Process(pub Child);
 
-/// A command that inherits none of our secrets and none of our output.
+/// A command that inherits none of our secrets, settings or output. A bare name is looked for in the
+/// system's folders alone.
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
-    command.env_clear().envs(env::var_os("PATH").map(|path| ("PATH", path)));
+    command.env_clear().env("PATH", system_programs::search_path()).current_dir("/");
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     command
 }
@@ -42,22 +41,22 @@ pub fn memory_file(content: &[u8]) -> io::Result<File> {
     Ok(file)
 }
 
-/// Asks for SIGTERM when the thread of `parent` that started it ends. It makes two
-/// system calls and allocates nothing, so it may follow a fork.
-pub fn tie_to(parent: Pid) -> io::Result<()> {
-    set_parent_process_death_signal(Some(Signal::TERM))?;
-    // The parent may have died before the line above.
-    if getppid() == Some(parent) { Ok(()) } else { Err(io::ErrorKind::Other.into()) }
-}
-
 /// Waits for a child to be ready; false if it ends first, or takes too long.
 pub fn comes_up(
+    is_ready: impl FnMut() -> Result<bool>,
+    has_ended: impl FnMut() -> bool,
+) -> Result<bool> {
+    comes_up_within(START_TIMEOUT, is_ready, has_ended)
+}
+
+pub fn comes_up_within(
+    timeout: Duration,
     mut is_ready: impl FnMut() -> Result<bool>,
     mut has_ended: impl FnMut() -> bool,
 ) -> Result<bool> {
     let started = Instant::now();
     while !is_ready()? {
-        if has_ended() || started.elapsed() > START_TIMEOUT {
+        if has_ended() || started.elapsed() > timeout {
             return Ok(false);
         }
         thread::sleep(Duration::from_millis(1));
@@ -66,19 +65,14 @@ pub fn comes_up(
 }
 
 impl Process {
-    /// Starts `command`, whose program comes from the Debian package `package`.
-    pub fn spawn(mut command: Command, package: &str) -> Result<Self> {
-        let parent = getpid();
-        let tie = move || tie_to(parent);
-        // SAFETY: between fork and exec, `tie` makes two system calls and allocates nothing.
-        unsafe { command.pre_exec(tie) };
-        // In a group of its own, it does not get the terminal's Ctrl-C before we have tidied up.
-        command.process_group(0).spawn().map(Self).map_err(|error| {
+    pub fn spawn(mut command: Command, lifeline: &Lifeline) -> Result<Self> {
+        lifeline.tie(&mut command)?;
+        command.spawn().map(Self).map_err(|error| {
             let program = command.get_program().display();
             ToolError::new(match error.kind() {
                 io::ErrorKind::NotFound => format!(
-                    "{program} is not installed; the user can install it with \
-                     `sudo apt install {package}`"
+                    "{program} is not installed in the system's folders; the user can install it \
+                     with `deskhand setup`"
                 ),
                 kind => format!("{program} could not be started: {kind}"),
             })
@@ -95,7 +89,7 @@ impl Drop for Process {
         if self.has_ended() {
             return;
         }
-        _ = kill_process(Pid::from_child(&self.0), Signal::TERM);
+        _ = kill_process_group(Pid::from_child(&self.0), Signal::TERM);
         let asked = Instant::now();
         while !self.has_ended() && asked.elapsed() < GRACE {
             thread::sleep(Duration::from_millis(1));

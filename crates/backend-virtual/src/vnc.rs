@@ -7,10 +7,13 @@ use std::{
     thread,
 };
 
-use deskhand_core::{Result, ToolError, notice::Notice, secret};
+use deskhand_core::{Result, ToolError, notice::Notice, secret, system_programs};
 use deskhand_x11::Address;
 
-use crate::process::{self, Process, START_TIMEOUT};
+use crate::{
+    lifeline::Lifeline,
+    process::{self, Process, START_TIMEOUT},
+};
 
 const ATTEMPTS: usize = 5;
 /// 64 characters, so that each random byte picks one evenly; none that look alike.
@@ -34,10 +37,14 @@ pub struct Vnc {
 }
 
 impl Vnc {
-    pub fn start(address: &Address) -> Result<Self> {
+    pub fn start(address: &Address, lifeline: &Lifeline) -> Result<Self> {
+        if system_programs::find("x11vnc").is_none() {
+            let why = "x11vnc is not installed; the user can install the package x11vnc";
+            return Err(ToolError::new(why));
+        }
         let password = password()?;
         // Two servers can pick one port; the loser exits, and tries again.
-        let started = (0..ATTEMPTS).find_map(|_| listen(address, &password).transpose());
+        let started = (0..ATTEMPTS).find_map(|_| listen(address, &password, lifeline).transpose());
         let silent = || ToolError::new("x11vnc does not start; the user can leave out --vnc");
         let (process, port) = started.ok_or_else(silent)??;
 
@@ -48,20 +55,26 @@ impl Vnc {
     }
 
     /// Starts it again if it has died. The desktop works without it, so a failure is only logged.
-    pub fn revived(mut self) -> Option<Self> {
+    pub fn revived(mut self, lifeline: &Lifeline) -> Option<Self> {
         if !self.process.has_ended() {
             return Some(self);
         }
-        Self::start(&self.address).inspect_err(|why| tracing::warn!("VNC has ended: {why}")).ok()
+        Self::start(&self.address, lifeline)
+            .inspect_err(|why| tracing::warn!("VNC has ended: {why}"))
+            .ok()
     }
 }
 
 /// The server and its port, once it listens; `None` if it exited instead.
-fn listen(address: &Address, password: &str) -> Result<Option<(Process, u16)>> {
+fn listen(
+    address: &Address,
+    password: &str,
+    lifeline: &Lifeline,
+) -> Result<Option<(Process, u16)>> {
     let mut command = process::command("x11vnc");
     command.args(["-display", &address.display]).args(FLAGS.concat()).stdout(Stdio::piped());
     command.stdin(process::memory_file(format!("{password}\n").as_bytes())?);
-    let mut process = Process::spawn(command, "x11vnc")?;
+    let mut process = Process::spawn(command, lifeline)?;
     Ok(port_of(&mut process)?.map(|port| (process, port)))
 }
 

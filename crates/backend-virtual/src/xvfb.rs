@@ -1,18 +1,38 @@
 //! The X server.
 
+#![allow(unsafe_code)]
+
 use std::{
     fs,
     io::{self, BufRead, BufReader},
-    path::PathBuf,
-    process::Stdio,
+    os::unix::{fs::MetadataExt, process::CommandExt},
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
 };
 
-use deskhand_core::{Result, ToolError, picture::Size, secret};
+use deskhand_core::{
+    Result, ToolError,
+    backend::{Options, Sandbox},
+    picture::Size,
+    private, secret,
+};
 use deskhand_x11::{Address, Error, Link};
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
+use rustix::{
+    event::{PollFd, PollFlags, Timespec, poll},
+    fs::{Access, access},
+    io::Errno,
+    process::geteuid,
+};
 
-use crate::process::{self, Process, START_TIMEOUT};
+use crate::{
+    apps::sandbox,
+    lifeline::Lifeline,
+    process::{self, Process, START_TIMEOUT},
+    seccomp::Filter,
+};
 
+/// Where X servers put their sockets.
+pub const DISPLAYS: &str = "/tmp/.X11-unix";
 /// Display numbers are drawn from here: clear of real displays, and rarely the same twice, so that
 /// a stale `DISPLAY` does not lead to another agent's desktop.
 const NUMBERS: std::ops::Range<u32> = 100..1000;
@@ -34,16 +54,28 @@ pub fn check_size(size: Size) -> Result<()> {
 }
 
 impl Xvfb {
-    pub fn start(size: Size) -> Result<Self> {
-        check_size(size)?;
-        let cookie = secret::bytes()?;
+    pub fn start(options: &Options, lifeline: &Lifeline) -> Result<Self> {
+        check_size(options.size)?;
+        let (cookie, place) = (secret::bytes()?, Place::choose()?);
+        let is_confining = options.launching.sandbox == Sandbox::On;
         // Two servers can still pick one number; the loser exits, and tries another.
-        for _ in 0..ATTEMPTS {
-            let number = free_number()?;
-            if let Some(process) = listen(number, size, &cookie)? {
+        for attempt in 0..ATTEMPTS {
+            // A system that refuses the sandbox can still have a display.
+            let is_moved = place.is_spare && is_confining && attempt + 1 < ATTEMPTS;
+            let (mut command, user) = match sandbox::program() {
+                Ok(bubblewrap) if is_moved => (place.moving_command(&bubblewrap), 0),
+                _ => (process::command("Xvfb"), geteuid().as_raw()),
+            };
+            if is_confining {
+                let filter = Filter::for_display()?;
+                // SAFETY: `apply` makes system calls and nothing else.
+                unsafe { command.pre_exec(move || filter.apply()) };
+            }
+            let number = place.free_number()?;
+            if let Some(process) = listen(command, number, options.size, &cookie, lifeline)? {
                 let address = Address { display: format!(":{number}"), cookie: Some(cookie) };
-                Link::connect(&address)?.admit_user(rustix::process::geteuid().as_raw())?;
-                return Ok(Self { address, socket: socket(number), process });
+                Link::connect(&address)?.admit_user(user)?;
+                return Ok(Self { address, socket: place.socket(number), process });
             }
         }
         Err(ToolError::new("Xvfb does not start; the user can run `Xvfb :99` to see why"))
@@ -61,27 +93,70 @@ impl Drop for Xvfb {
     }
 }
 
-fn socket(number: u32) -> PathBuf {
-    format!("/tmp/.X11-unix/X{number}").into()
+/// The folder of the display's socket.
+struct Place {
+    folder: PathBuf,
+    /// Whether it stands in for [`DISPLAYS`], which is read-only on WSL2. Other programs then find
+    /// the display at its abstract socket, but confined ones need a file.
+    is_spare: bool,
 }
 
-/// Xvfb would replace the socket of a server in another network namespace, so look first.
-fn free_number() -> Result<u32> {
-    let random = u32::from_ne_bytes(secret::bytes()?);
-    let mut numbers = NUMBERS.cycle().skip(random as usize % NUMBERS.len()).take(NUMBERS.len());
-    let full = || ToolError::new("every display number is taken; clear /tmp/.X11-unix");
-    numbers.find(|&number| !socket(number).exists()).ok_or_else(full)
+pub fn spare_folder() -> PathBuf {
+    format!("/tmp/.deskhand-{}", geteuid().as_raw()).into()
+}
+
+impl Place {
+    fn choose() -> Result<Self> {
+        if matches!(access(DISPLAYS, Access::WRITE_OK), Ok(()) | Err(Errno::NOENT)) {
+            return Ok(Self { folder: DISPLAYS.into(), is_spare: false });
+        }
+        let folder = spare_folder();
+        private::folder(&folder)?;
+        let about = folder.symlink_metadata()?;
+        if !about.is_dir() || about.uid() != geteuid().as_raw() || about.mode() & 0o077 != 0 {
+            let folder = folder.display();
+            return Err(ToolError::new(format!("{folder} is not private; the user can remove it")));
+        }
+        Ok(Self { folder, is_spare: true })
+    }
+
+    fn socket(&self, number: u32) -> PathBuf {
+        self.folder.join(format!("X{number}"))
+    }
+
+    /// Xvfb would replace the socket of a server in another network namespace, so look first.
+    fn free_number(&self) -> Result<u32> {
+        let random = u32::from_ne_bytes(secret::bytes()?);
+        let mut numbers = NUMBERS.cycle().skip(random as usize % NUMBERS.len()).take(NUMBERS.len());
+        let full = || ToolError::new("every display number is taken; clear /tmp/.X11-unix");
+        numbers.find(|&number| !self.socket(number).exists()).ok_or_else(full)
+    }
+
+    /// Runs an Xvfb that sees this folder as [`DISPLAYS`]. It sees the user as root, and so tells
+    /// the user from all others, whom it sees as `nobody`.
+    fn moving_command(&self, bubblewrap: &Path) -> Command {
+        let mut command = process::command(bubblewrap);
+        command.args(["--unshare-user", "--uid", "0", "--gid", "0", "--cap-drop", "ALL"]);
+        command.args(["--dev-bind", "/", "/", "--bind"]).arg(&self.folder);
+        command.args([DISPLAYS, "--", "Xvfb"]);
+        command
+    }
 }
 
 /// The server, once it takes connections; `None` if it exited instead.
-fn listen(number: u32, size: Size, cookie: &[u8; 16]) -> Result<Option<Process>> {
-    let mut command = process::command("Xvfb");
+fn listen(
+    mut command: Command,
+    number: u32,
+    size: Size,
+    cookie: &[u8; 16],
+    lifeline: &Lifeline,
+) -> Result<Option<Process>> {
     command.args([&format!(":{number}"), "-screen", "0", &format!("{size}x24"), "-dpi", "96"]);
     command.args(["-displayfd", "1", "-auth", "/dev/stdin", "-nolisten", "tcp", "-noreset"]);
     // No screen saver.
     command.args(["-s", "0"]);
     command.stdin(process::memory_file(&authority(cookie))?).stdout(Stdio::piped());
-    let mut process = Process::spawn(command, "xvfb")?;
+    let mut process = Process::spawn(command, lifeline)?;
 
     let Some(report) = process.0.stdout.take() else { return Ok(None) };
     let timeout = Timespec::try_from(START_TIMEOUT).map_err(ToolError::unexpected)?;

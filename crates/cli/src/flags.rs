@@ -67,17 +67,30 @@ pub struct Setup {
 }
 
 impl DesktopFlags {
-    pub fn setup(self) -> Result<Setup> {
-        let backend = self.backend.or_else(|| variable("DPTTOOLS_COMPUTER_BACKEND"));
-        let backend = Registration::find(backend.as_deref().unwrap_or("virtual"))?;
+    pub fn named_backend(&self) -> Option<String> {
+        let named = self.backend.clone().filter(|name| !name.trim().is_empty());
+        named.or_else(|| variable("DPTTOOLS_COMPUTER_BACKEND"))
+    }
 
+    pub fn backend(&self) -> Result<&'static Registration> {
+        Ok(Registration::find(self.named_backend().as_deref().unwrap_or("virtual"))?)
+    }
+
+    pub fn options(&self, backend: &Registration) -> Result<Options> {
         let mut options = Options::default();
         options.size = self.size;
         options.limits = self.max_image.map_or_else(Limits::default, Limits::within);
         options.settle_timeout = self.settle_timeout;
         options.typing_delay = self.typing_delay.map(Duration::from_millis);
-        options.launching = self.launching.settings(backend)?;
-        self.host.apply(&mut options)?;
+        options.launching = self.launching.clone().settings(backend)?;
+        self.host.clone().apply(&mut options)?;
+        self.oversight.apply(backend, &mut options)?;
+        Ok(options)
+    }
+
+    pub fn setup(self) -> Result<Setup> {
+        let backend = self.backend()?;
+        let options = self.options(backend)?;
 
         let mut gate = Gate { confirm: self.confirm, ..Gate::default() };
         gate.disabled.extend(self.disable.into_iter().flatten());
@@ -89,7 +102,7 @@ impl DesktopFlags {
         } else {
             (backend.prepare)(&options)?;
         }
-        let oversight = Arc::new(self.oversight.start(backend, &mut options)?);
+        let oversight = Arc::new(self.oversight.start()?);
         Ok(Setup { backend, options, gate, oversight })
     }
 }

@@ -8,7 +8,7 @@ use crate::flags::variable;
 
 const OTHER_HOTKEY: &str = "DPTTOOLS_COMPUTER_KILL_HOTKEY";
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Host backend")]
 pub struct HostFlags {
     /// The monitor to use, by the name or number that `deskhand doctor` lists [default: the primary]

@@ -5,14 +5,14 @@ use std::{fs, path::PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::BoolishValueParser};
 use deskhand_core::{
-    backend::{Launching, Registration, Sandbox},
+    backend::{Launching, Registration, Sandbox, Service, UnknownService},
     protocol::{Launch, Tool},
 };
 
 /// Between folders in one value, as in `PATH`.
 const BETWEEN_PATHS: char = if cfg!(windows) { ';' } else { ':' };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Applications")]
 pub struct LaunchFlags {
     /// An application to start with the desktop, such as "chromium http://localhost:3000"
@@ -29,7 +29,11 @@ pub struct LaunchFlags {
     #[arg(value_delimiter = BETWEEN_PATHS, value_parser = folder)]
     share_read_only: Vec<PathBuf>,
 
-    /// Cut applications off from the network, localhost included
+    /// Services of this machine that applications can reach: localhost for all, or HOST:PORT
+    #[arg(long, env = "DESKHAND_ALLOW_NET", value_name = "HOST:PORT,...", value_parser = services)]
+    allow_net: Vec<Services>,
+
+    /// Cut applications off from every network
     #[arg(long, env = "DESKHAND_OFFLINE", value_parser = BoolishValueParser::new())]
     offline: bool,
 
@@ -46,16 +50,22 @@ impl LaunchFlags {
     /// Refuses a flag that would silently have no effect.
     pub fn settings(self, backend: &Registration) -> Result<Launching> {
         let restricts = self.offline || !self.share_read_only.is_empty();
-        let any = restricts || !self.launch.is_empty() || !self.share.is_empty();
+        let allowed = self.allow_net.concat();
+        let any =
+            restricts || !self.launch.is_empty() || !self.share.is_empty() || !allowed.is_empty();
         ensure!(
             backend.extras.contains(&Tool::Launch) || !(any || self.home.is_some()),
             "the {} backend launches no applications, so --launch, --share, --share-read-only, \
-             --offline and --home cannot be used with it",
+             --allow-net, --offline and --home cannot be used with it",
             backend.name
         );
         ensure!(
             self.sandbox == Sandbox::On || !restricts,
             "--offline and --share-read-only need the sandbox; leave out --sandbox off"
+        );
+        ensure!(
+            !self.offline || allowed.is_empty(),
+            "--offline closes every network, so --allow-net cannot be used with it"
         );
         let made = |home: PathBuf| {
             let made = fs::create_dir_all(&home).and_then(|()| home.canonicalize());
@@ -66,6 +76,7 @@ impl LaunchFlags {
         settings.sandbox = self.sandbox;
         settings.shared = self.share;
         settings.shared_read_only = self.share_read_only;
+        settings.allowed = allowed;
         settings.offline = self.offline;
         settings.home = self.home.map(made).transpose()?;
         Ok(settings)
@@ -76,6 +87,17 @@ impl LaunchFlags {
 fn launch(line: &str) -> Result<Launch, &'static str> {
     let mut words = shlex::split(line).ok_or("a quote is not closed")?.into_iter();
     Ok(Launch { app: words.next().ok_or("it names no application")?, args: words.collect() })
+}
+
+/// An alias, so that clap takes it for one value.
+type Services = Vec<Service>;
+
+fn services(list: &str) -> Result<Services, UnknownService> {
+    let mut services = Vec::new();
+    for text in list.split([',', ' ']).filter(|text| !text.trim().is_empty()) {
+        services.extend(Service::resolve(text)?);
+    }
+    Ok(services)
 }
 
 /// No shell stands between an MCP client's configuration and us, to expand `~`.

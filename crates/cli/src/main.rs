@@ -49,7 +49,7 @@ enum Command {
     Toolset(toolset::Bridge),
     /// Have Claude do a task on a desktop
     Run(run::Run),
-    /// Try each backend on this machine, and say what to install or allow
+    /// Try what `serve` would do with the same flags, and say what to install or allow
     Doctor(doctor::Doctor),
     /// Print the completions for a shell
     Completions(manual::Completions),
@@ -81,7 +81,7 @@ async fn main() -> ExitCode {
         Command::View(view) => view.run(),
         Command::Toolset(bridge) => bridge.run().await,
         Command::Run(run) => run.run(&key).await,
-        Command::Doctor(doctor) => doctor.run(),
+        Command::Doctor(doctor) => doctor.run().await,
         Command::Completions(completions) => completions.run(Cli::command()),
         Command::Man(man) => man.run(Cli::command()),
     };

@@ -34,11 +34,14 @@ pub struct OversightFlags {
 }
 
 impl OversightFlags {
-    pub fn start(self, backend: &Registration, options: &mut Options) -> Result<Oversight> {
+    pub fn apply(&self, backend: &Registration, options: &mut Options) -> Result<()> {
         ensure!(!self.vnc || backend.name == "virtual", "--vnc needs the virtual backend");
         ensure!(!self.record_text || self.record.is_some(), "--record-text needs --record DIR");
         options.vnc = self.vnc;
+        Ok(())
+    }
 
+    pub fn start(self) -> Result<Oversight> {
         let text = if self.record_text { TypedText::Keep } else { TypedText::Omit };
         let recorder = self.record.map(|folder| {
             Recorder::start(&folder, text)

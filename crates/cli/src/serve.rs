@@ -5,7 +5,7 @@ mod http;
 use anyhow::Result;
 use clap::Args;
 use deskhand_server::Server;
-use http::HttpFlags;
+pub use http::HttpFlags;
 
 use crate::{flags::DesktopFlags, signals::stop_requested};
 

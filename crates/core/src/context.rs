@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tokio_util::sync::CancellationToken;
 
-use crate::toolset::ToolUse;
+use crate::{backend::Service, toolset::ToolUse};
 
 /// The circumstances of one call: whether it is still wanted, and who hears of its progress.
 #[derive(Clone, Default)]
@@ -17,6 +17,8 @@ pub struct Context {
     tool_use: Option<Arc<ToolUse>>,
     /// Whether someone was asked about the call, and said yes.
     pub(crate) approved: bool,
+    /// The services that they agreed to open to applications.
+    pub(crate) granted: Vec<Service>,
 }
 
 impl Context {

@@ -12,7 +12,7 @@ use deskhand_keys::{Chord, Key};
 use deskhand_picture::Image;
 use deskhand_protocol::{Action, Click, ClickKind, Drag, Hold, Point, Press, Region, Scroll, Tool};
 
-use crate::{Context, Outcome, Result, ToolError};
+use crate::{Context, Outcome, Result, ToolError, backend::Service};
 
 /// What most members return: nothing, or one more line for the model.
 pub type Reply = Option<String>;
@@ -76,6 +76,14 @@ macro_rules! driver {
             /// The gate judges these.
             fn keys_pressed(&self, chord: &Chord) -> impl Future<Output = Result<Vec<Key>>> + Send {
                 async { Ok(chord.keys().to_vec()) }
+            }
+
+            /// The services that `action` would open to confined applications. The gate asks the
+            /// user about each, whatever else it is set to ask.
+            fn services_opened(&self, action: &Action)
+                -> impl Future<Output = Result<Vec<Service>>> + Send
+            {
+                async { Ok(Vec::new()) }
             }
 
             /// Whether the desktop is a person's own, so that its clipboard may hold their secrets.

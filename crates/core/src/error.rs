@@ -31,6 +31,8 @@ impl fmt::Debug for Detail {
 pub enum ErrorKind {
     /// The arguments are not valid. Nothing was done.
     Invalid,
+    /// No installed application has that name. Nothing was done.
+    NotInstalled,
     /// The tool is switched off.
     Disabled,
     /// The driver or backend does not have the tool.

@@ -5,7 +5,7 @@ use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 use deskhand_keys::Dangers;
 use deskhand_protocol::{Action, Tool, WindowChange};
 
-use crate::{BoxFuture, Driver, ErrorKind, Result, ToolError};
+use crate::{BoxFuture, Driver, ErrorKind, Result, ToolError, backend::Service};
 
 /// Which calls need approval. Each level includes the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,6 +56,8 @@ pub struct Question {
     pub action: Action,
     /// Why it is dangerous, a sentence each; empty if it is not.
     pub dangers: Vec<String>,
+    /// The services that a yes opens to applications.
+    pub(crate) services: Vec<Service>,
     remedy: Option<&'static str>,
 }
 
@@ -90,10 +92,19 @@ impl Gate {
         for part in [action].into_iter().chain(action.steps()) {
             self.check_enabled(driver, part)?;
         }
-        if self.confirm == Confirm::Never {
+        let services = driver.services_opened(action).await?;
+        if self.confirm == Confirm::Never && services.is_empty() {
             return Ok(None);
         }
-        let dangers = self.dangers_in(driver, action).await?;
+        if self.confirm == Confirm::Never {
+            let why = "the address is closed to applications, and --confirm never opens nothing, so \
+                       nothing was done";
+            return Err(ToolError::new(format!("{why}. {}", Service::how_to_allow(&services))));
+        }
+        let mut dangers = self.dangers_in(driver, action).await?;
+        dangers.extend(services.iter().map(|service| {
+            format!("It opens {service} to every application on this desktop, until it closes.")
+        }));
         // A program's arguments can do whatever typing into a terminal can.
         let launches = action.steps().iter().any(|step| matches!(step, Action::Launch(Some(_))));
         let asked_from = if !dangers.is_empty() {
@@ -103,7 +114,8 @@ impl Gate {
         } else {
             Confirm::All
         };
-        let question = || Question { action: action.clone(), dangers, remedy: self.remedy };
+        let question =
+            || Question { action: action.clone(), dangers, services, remedy: self.remedy };
         Ok((self.confirm >= asked_from).then(question))
     }
 
@@ -176,10 +188,15 @@ impl Question {
     /// The refusal for when nobody could be asked. It names the ways out.
     pub fn unanswerable(&self) -> ToolError {
         let why: String = self.dangers.iter().map(|danger| format!(" {danger}")).collect();
-        let remedy = self.remedy.unwrap_or(
-            "The user can answer in the live view (--view), work interactively in a client that \
-             supports elicitation, or start Deskhand with --confirm never",
-        );
+        let ways_to_ask = "The user can answer in the live view (--view), or work interactively in a \
+                           client that supports elicitation";
+        let remedy = match self.remedy {
+            _ if !self.services.is_empty() => {
+                format!("{}. {ways_to_ask} instead", Service::how_to_allow(&self.services))
+            }
+            Some(remedy) => remedy.into(),
+            None => format!("{ways_to_ask}, or start Deskhand with --confirm never"),
+        };
         let message = format!(
             "this call needs the user's approval, and nobody could be asked, so nothing \
              was done.{why} {remedy}"

@@ -23,6 +23,7 @@ mod queue;
 pub mod secret;
 mod session;
 mod settle;
+pub mod system_programs;
 pub mod toolset;
 
 pub use context::Context;

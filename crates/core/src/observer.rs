@@ -45,6 +45,11 @@ pub trait Observer: Send + Sync {
         None
     }
 
+    /// Completes when no person is using the desktop, so that its windows may be closed.
+    fn until_free(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
+
     /// [`Session::close`](crate::Session::close) waits for this before it closes the driver.
     fn before_close(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {})

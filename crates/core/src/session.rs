@@ -81,10 +81,18 @@ impl<D: Driver> Session<D> {
     /// Refuses new calls, waits for those that have a place and for the observers, then closes the driver.
     pub async fn close(&self) {
         self.queue.close().await;
+        self.until_free().await;
         for observer in &self.observers {
             observer.before_close().await;
         }
         self.driver.close().await;
+    }
+
+    /// Waits until no person is using the desktop through an observer.
+    pub async fn until_free(&self) {
+        for observer in &self.observers {
+            observer.until_free().await;
+        }
     }
 
     async fn take_turn(
@@ -106,7 +114,10 @@ impl<D: Driver> Session<D> {
         let report = Report::start(&self.observers, &attempt);
         let call = async {
             let cleared = cx.cancel.run_until_cancelled(self.clear(&attempt, approver)).await;
-            cx.approved = cleared.ok_or_else(ToolError::cancelled)??;
+            if let Some(question) = cleared.ok_or_else(ToolError::cancelled)?? {
+                cx.approved = true;
+                cx.granted = question.services;
+            }
             self.driver.execute(&cx, attempt.action.clone()).await
         };
         let result = AssertUnwindSafe(call).catch_unwind().await;
@@ -119,16 +130,21 @@ impl<D: Driver> Session<D> {
         result
     }
 
-    /// Everything that a call must pass before it acts. True if that took an approval.
-    async fn clear(&self, attempt: &Attempt, approver: Option<&dyn Approver>) -> Result<bool> {
+    /// Everything that a call must pass before it acts. It gives the question that was
+    /// approved, if there was one.
+    async fn clear(
+        &self,
+        attempt: &Attempt,
+        approver: Option<&dyn Approver>,
+    ) -> Result<Option<Question>> {
         self.admit(attempt).await?;
         if let Some(question) = self.gate.judge(&self.driver, &attempt.action).await? {
             self.ask(attempt, &question, approver).await?;
             // An answer takes time, in which the person may have paused the desktop.
             self.admit(attempt).await?;
-            return Ok(true);
+            return Ok(Some(question));
         }
-        Ok(false)
+        Ok(None)
     }
 
     async fn admit(&self, attempt: &Attempt) -> Result<()> {

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     Dialect, Invalid, Tool,
     arguments::Arguments,
-    param::{DESKTOP, DESKTOP_ACTION, INTENT, Param, object_schema},
+    param::{DESKTOP, DESKTOP_ACTION, FORCE, INTENT, Param, object_schema},
 };
 
 /// The name of the tool that issues handles.
@@ -15,9 +15,10 @@ pub const NAME: &str = "computer_desktop";
 
 /// What the model is told about it.
 pub const DESCRIPTION: &str = "Open a desktop of your own and get its handle, to pass as `desktop` \
-    in every later call; or close it, which ends its applications.";
+    in every later call; or close it, which closes its applications, and fails if one of them \
+    asks about unsaved work.";
 
-pub(crate) const PARAMS: [Param; 3] = [DESKTOP_ACTION, DESKTOP, INTENT];
+pub(crate) const PARAMS: [Param; 4] = [DESKTOP_ACTION, DESKTOP, FORCE, INTENT];
 
 /// What a call of `computer_desktop` asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,18 +26,24 @@ pub enum Request {
     /// A new desktop and its handle.
     Open,
     /// The end of a desktop.
-    Close,
+    Close {
+        /// Whether it ends even if that loses unsaved work.
+        force: bool,
+    },
 }
 
 impl Request {
     /// Validates the `arguments` of `computer_desktop`.
     pub fn parse(arguments: &Value) -> Result<Self, Invalid> {
         let args = Arguments::among(Dialect::Mcp, "desktop", PARAMS.iter(), arguments)?;
-        Ok(if args.required::<String>(DESKTOP_ACTION)? == "open" {
-            Self::Open
-        } else {
-            Self::Close
-        })
+        let force = args.optional(FORCE)?.unwrap_or(false);
+        if args.required::<String>(DESKTOP_ACTION)? == "close" {
+            return Ok(Self::Close { force });
+        }
+        if force {
+            return Err(Invalid("`force` goes only with the action close".into()));
+        }
+        Ok(Self::Open)
     }
 }
 

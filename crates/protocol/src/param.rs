@@ -175,6 +175,8 @@ pub const ACTIONS: Param = Param::new("actions", Kind::Steps, "");
 // Over HTTP only.
 pub const DESKTOP: Param = Param::new("desktop", PHRASE, "From computer_desktop").optional();
 pub const DESKTOP_ACTION: Param = Param::new("action", Kind::Choice(&["open", "close"]), "");
+pub const FORCE: Param =
+    Param::new("force", Kind::Flag, "Close even if unsaved work is lost").optional();
 
 // The toolset's own spellings and ranges.
 pub const COORDINATE: Param = Param::new("coordinate", Kind::Pixels(2), "");

@@ -24,4 +24,5 @@ pub use error::{Error, Result};
 pub use fitting::fit_new_windows;
 pub use link::{Address, Link};
 pub use real::RealScreen;
+pub use signals::procfs;
 pub use windows::WindowList;

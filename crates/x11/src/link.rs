@@ -1,6 +1,13 @@
 //! A connection to a display.
 
-use std::{os::fd::AsFd, time::Duration};
+use std::{
+    os::{
+        fd::AsFd,
+        linux::net::SocketAddrExt,
+        unix::net::{SocketAddr, UnixStream},
+    },
+    time::Duration,
+};
 
 use deskhand_core::{ToolError, picture::Rect};
 use rustix::event::PollFlags;
@@ -17,7 +24,10 @@ use x11rb::{
             ConnectionExt as _, EventMask, Family, HostMode, Window, WindowClass,
         },
     },
-    reexports::x11rb_protocol::{parse_display::parse_display, xauth::get_auth},
+    reexports::x11rb_protocol::{
+        parse_display::{ParsedDisplay, parse_display},
+        xauth::{self, get_auth},
+    },
     rust_connection::{DefaultStream, RustConnection},
     wrapper::ConnectionExt as _,
 };
@@ -73,6 +83,16 @@ pub struct Link {
     pub(crate) ledger: Option<Box<Ledger>>,
 }
 
+/// Where the folder of sockets is read-only, as on WSL2, a local display has only this one.
+fn abstract_socket(display: &ParsedDisplay) -> Option<(DefaultStream, (xauth::Family, Vec<u8>))> {
+    if !display.host.is_empty() {
+        return None;
+    }
+    let name =
+        SocketAddr::from_abstract_name(format!("/tmp/.X11-unix/X{}", display.display)).ok()?;
+    DefaultStream::from_unix_stream(UnixStream::connect_addr(&name).ok()?).ok()
+}
+
 impl Link {
     /// Connects to the display at `address`.
     pub fn connect(address: &Address) -> Result<Self> {
@@ -80,6 +100,7 @@ impl Link {
         let display = parse_display(Some(&address.display)).map_err(|_| unreachable())?;
         let connected =
             display.connect_instruction().find_map(|at| DefaultStream::connect(&at).ok());
+        let connected = connected.or_else(|| abstract_socket(&display));
         let (stream, (family, peer)) = connected.ok_or_else(unreachable)?;
         let (scheme, secret) = match address.cookie {
             Some(cookie) => (b"MIT-MAGIC-COOKIE-1".into(), cookie.into()),

@@ -1,9 +1,9 @@
 //! What a launched application can reach. Each target is the test's own, and each check is also run
 //! without the sandbox, or with the target opened, to show that it can come out the other way.
 
-use std::{fs, os::unix::fs::PermissionsExt};
+use std::fs;
 
-use rig::{Setup, json, website::Website};
+use rig::Setup;
 use tempfile::TempDir;
 
 use super::{in_terminal, sharing};
@@ -28,18 +28,17 @@ fn a_terminal_sees_no_file_secret_or_process_of_the_user() {
 }
 
 #[test]
-fn another_desktop_is_out_of_reach_and_localhost_is_not() {
-    let (mut neighbour, site) = (Setup::new().start(), Website::start("a local page"));
+fn another_desktop_is_out_of_reach() {
+    let mut neighbour = Setup::new().start();
     let script = format!(
-        "xdpyinfo >/dev/null && echo own; xdpyinfo -display unix/{} >/dev/null 2>&1 && echo other; \
-         bash -c ': </dev/tcp/{}' 2>/dev/null && echo localhost",
+        "xdpyinfo >/dev/null && echo own; xdpyinfo -display unix/{} >/dev/null 2>&1 && echo other",
         neighbour.display().name(),
-        site.url().trim_start_matches("http://").trim_end_matches('/').replace(':', "/"),
     );
-    let cases: [(&[&str], &str); 3] = [
-        (&[], "own\nlocalhost\n"),
+    let cases: [(&[&str], &str); 4] = [
+        (&[], "own\n"),
+        (&["--allow-net", "localhost"], "own\n"),
         (&["--offline"], "own\n"),
-        (&["--sandbox", "off"], "own\nother\nlocalhost\n"),
+        (&["--sandbox", "off"], "own\nother\n"),
     ];
     for (flags, reached) in cases {
         let (mut session, shared) = sharing(Setup::new().flags(flags));
@@ -62,18 +61,4 @@ fn a_read_only_folder_stays_so_inside_a_writable_one() {
         shared.path()
     );
     assert_eq!(in_terminal(&mut session, shared.path(), &script), "text\nwrites\n");
-}
-
-#[test]
-fn where_bubblewrap_is_refused_so_is_the_launch() {
-    let folder = TempDir::new().unwrap();
-    let stand_in = folder.path().join("bwrap");
-    let complaint = "bwrap: setting up uid map: Permission denied";
-    fs::write(&stand_in, format!("#!/bin/sh\necho '{complaint}' >&2; exit 1")).unwrap();
-    fs::set_permissions(&stand_in, fs::Permissions::from_mode(0o755)).unwrap();
-    let path = format!("{}:{}", folder.path().display(), std::env::var("PATH").unwrap());
-    let mut session = Setup::new().env("PATH", path).start();
-    let refusal = session.error("launch", json!({"app": "xterm"}));
-    assert!(refusal.contains("uid map") && refusal.contains("--sandbox off"), "{refusal}");
-    assert!(session.display().windows().is_empty());
 }

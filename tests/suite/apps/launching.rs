@@ -40,8 +40,40 @@ fn an_application_can_start_with_the_desktop() {
 }
 
 #[test]
+fn a_slow_application_at_the_start_holds_up_no_call_and_is_told_of_later() {
+    let shared = tempfile::TempDir::new().unwrap();
+    let script =
+        "until [ -e $0/go ]; do sleep 0.1; done; xterm -T Late -e sh -c 'read end'; exit 9";
+    let launch = format!("sh -c \"{script}\" {}", shared.path().display());
+    let setup = Setup::new().env("DESKHAND_SHARE", shared.path());
+    let mut session = setup.flags(&["--launch", &launch]).start();
+    let first = session.ok("screenshot", json!({}));
+    assert!(first.text().contains(r#""sh" is still starting"#), "{}", first.text());
+
+    fs::write(shared.path().join("go"), "").unwrap();
+    let later = session.ok("wait_for", json!({"window": "Late", "timeout": 30}));
+    assert_eq!(later.display(), first.display());
+    let mut said = session.ok("key", json!({"text": "Return"})).text();
+    wait_until("the news of its end", || {
+        said += &session.ok("cursor_position", json!({})).text();
+        said.contains("which --launch started, has ended (exit status: 9)")
+    });
+}
+
+#[test]
+fn a_failure_at_the_start_fails_one_call_and_leaves_the_desktop() {
+    let mut session =
+        Setup::new().flags(&["--launch", "false", "--launch", "xterm -T Kept"]).start();
+    let error = session.error("type", json!({"text": "a"}));
+    assert!(error.contains("exit status: 1") && error.contains("--launch"), "{error}");
+    session.ok("wait_for", json!({"window": "Kept", "timeout": 30}));
+}
+
+#[test]
 fn flags_that_cannot_work_are_refused_at_the_start() {
-    let cases: [(&[&str], &str); 4] = [
+    let cases: [(&[&str], &str); 6] = [
+        (&["--allow-net", "localhost:http"], "a host and a port"),
+        (&["--allow-net", "localhost", "--offline"], "cannot be used with it"),
         (&["--launch", "no-such-application"], "is not installed"),
         (&["--share", "/no/such/folder"], "no such folder"),
         (&["--share", "/"], "cannot be opened to applications"),

@@ -4,6 +4,8 @@ mod confinement;
 mod entries;
 mod faults;
 mod launching;
+mod machines;
+mod network;
 mod presets;
 mod reading;
 mod tasks;
@@ -13,9 +15,17 @@ use std::{fs, path::Path};
 use rig::{Session, Setup, json, wait_for};
 use tempfile::TempDir;
 
+/// For [`Setup::through`]: the server is not root, whoever runs the tests. Every system has user 1.
+const PLAIN_USER: &[&str] = &["unshare", "--map-user=1", "--map-group=1"];
+
 /// With a cap on settling that even a starved machine does not reach.
 fn patient(setup: Setup) -> Setup {
     setup.flags(&["--settle-timeout", "20"])
+}
+
+/// For a browser that is to reach a [`Website`](rig::website::Website).
+fn browsing(setup: Setup) -> Setup {
+    patient(setup).flags(&["--allow-net", "localhost"])
 }
 
 /// A session whose applications can write in the folder that comes with it.

@@ -8,7 +8,7 @@ use rig::{
 };
 use tempfile::TempDir;
 
-use super::{patient, sharing};
+use super::{browsing, patient, sharing};
 
 fn await_text(session: &mut Session, text: &str) -> String {
     session.ok("wait_for", json!({"text": text, "timeout": 30}));
@@ -38,7 +38,7 @@ fn check_browser(mut session: Session, launch: impl Fn(&Website) -> Value) {
 
 #[test]
 fn chromium_is_read() {
-    check_browser(patient(Setup::new()).start(), Website::in_chromium);
+    check_browser(browsing(Setup::new()).start(), Website::in_chromium);
 }
 
 /// Chromium tells of a move well after it has drawn it.
@@ -49,7 +49,7 @@ fn a_reading_shows_where_the_last_action_left_things() {
           let top_ = 100;
           onkeydown = () => link.style.top = `${top_ += 50}px`;
         </script>"#;
-    let (site, mut session) = (Website::start(page), patient(Setup::new()).start());
+    let (site, mut session) = (Website::start(page), browsing(Setup::new()).start());
     session.ok("launch", site.in_chromium());
     let height = |text: &str| -> i32 {
         click_on(text, r#"link "Go""#)["y"].as_str().unwrap().parse().unwrap()

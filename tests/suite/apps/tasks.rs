@@ -7,7 +7,7 @@ use rig::{
     website::{FORM, Website, click_on},
 };
 
-use super::{patient, sharing};
+use super::{browsing, sharing};
 
 #[test]
 fn a_note_is_written_and_saved_in_two_calls() {
@@ -31,7 +31,7 @@ fn a_note_is_written_and_saved_in_two_calls() {
 #[test]
 fn a_form_is_filled_and_sent_in_three_calls() {
     let site = Website::start(FORM);
-    let mut session = patient(Setup::new().size(1920, 1200)).start();
+    let mut session = browsing(Setup::new().size(1920, 1200)).start();
     let steps = json!([
         {"action": "launch", "app": "chromium", "args": site.in_chromium()["args"]},
         {"action": "wait_for", "text": "order a kite", "timeout": 30},

@@ -76,9 +76,10 @@ fn the_person_is_told_on_standard_error_and_on_the_desktop() {
 #[test]
 fn doctor_tries_each_backend_and_says_what_is_missing() {
     let desk = OwnDisplay::start(640, 480);
+    let home = tempfile::TempDir::new().unwrap();
     let doctor = || {
         let mut doctor = project::deskhand();
-        doctor.arg("doctor");
+        doctor.arg("doctor").env("HOME", home.path());
         doctor
     };
     let pointer = desk.display.pointer();
@@ -91,6 +92,4 @@ fn doctor_tries_each_backend_and_says_what_is_missing() {
     let (works, said) = outcome(&mut doctor());
     assert!(works && said.contains("host: not ready") && said.contains("DISPLAY"), "{said}");
     assert!(!outcome(doctor().args(["--backend", "host"])).0);
-    let (works, said) = outcome(doctor().env("PATH", "/nonexistent"));
-    assert!(!works && said.contains("virtual: not ready") && said.contains("install"), "{said}");
 }

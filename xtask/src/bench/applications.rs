@@ -57,7 +57,7 @@ pub fn measure_reading(options: &Options) -> Table {
             text.contains(expected).then_some((time, text.len()))
         };
         let ours = {
-            let mut session = Setup::new().start();
+            let mut session = Setup::new().flags(&["--allow-net", &site.url()]).start();
             session.ok("launch", site.in_chromium());
             rounds(&mut || session.ok("read", json!({})))
         };

@@ -8,17 +8,20 @@ use std::{
         unix::{ffi::OsStrExt, net::UnixStream},
     },
     path::{Path, PathBuf},
+    rc::Rc,
     time::Duration,
 };
 
-use deskhand_core::{Result, ToolError, secret};
+use deskhand_core::{Result, ToolError, secret, system_programs};
 use rustix::{
     fs::{Mode, OFlags},
     net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType},
 };
 
-use super::catalogue::{self, Program};
+use super::catalogue::Program;
 use crate::{
+    closer::Lifelines,
+    lifeline::Lifeline,
     process::{self, Process},
     xvfb::Xvfb,
 };
@@ -45,15 +48,17 @@ pub struct AccessibilityBus {
     /// A desktop works without it, until something is launched.
     daemon: Option<Process>,
     restarted: bool,
+    lifelines: Rc<Lifelines>,
 }
 
 impl AccessibilityBus {
     /// Starts it beside the display's socket, and does not wait for it.
-    pub fn start(xvfb: &Xvfb) -> Result<Self> {
+    pub fn start(xvfb: &Xvfb, lifelines: Rc<Lifelines>) -> Result<Self> {
         let random = u64::from_ne_bytes(secret::bytes()?);
         let socket = xvfb.socket.with_file_name(format!(".deskhand-{random:016x}"));
-        let (display, daemon) = (xvfb.address.display.clone(), start_daemon(&socket).ok());
-        Ok(Self { socket, display, registry: None, daemon, restarted: false })
+        let display = xvfb.address.display.clone();
+        let daemon = start_daemon(&socket, &lifelines.display).ok();
+        Ok(Self { socket, display, registry: None, daemon, restarted: false, lifelines })
     }
 
     pub fn address(&self) -> String {
@@ -82,7 +87,7 @@ impl AccessibilityBus {
         if !self.is_up()? {
             (self.registry, self.daemon, self.restarted) = (None, None, true);
             _ = fs::remove_file(&self.socket);
-            self.daemon = start_daemon(&self.socket).ok();
+            self.daemon = start_daemon(&self.socket, &self.lifelines.display).ok();
             self.is_up()?.then_some(()).ok_or_else(does_not_start)?;
         }
         if self.registry.as_mut().is_none_or(Process::has_ended)
@@ -90,7 +95,7 @@ impl AccessibilityBus {
         {
             let mut command = process::command(program);
             command.env("AT_SPI_BUS_ADDRESS", self.address()).env("DISPLAY", &self.display);
-            self.registry = Some(Process::spawn(command, "at-spi2-core")?);
+            self.registry = Some(Process::spawn(command, &self.lifelines.display)?);
         }
         Ok(())
     }
@@ -104,13 +109,13 @@ impl Drop for AccessibilityBus {
     }
 }
 
-fn start_daemon(socket: &Path) -> Result<Process> {
+fn start_daemon(socket: &Path, lifeline: &Lifeline) -> Result<Process> {
     let mut command = process::command("dbus-daemon");
     command.args(["--nofork", "--nosyslog", "--config-file=/dev/stdout", "--address"]);
     command.arg(address(socket));
     // It closes its standard input, and prints nothing.
     command.stdout(process::memory_file(include_bytes!("accessibility.conf"))?);
-    Process::spawn(command, "dbus")
+    Process::spawn(command, lifeline)
 }
 
 /// In clock ticks since the machine started.
@@ -134,7 +139,7 @@ pub fn mask_services(runtime: &Path) -> Result<()> {
 
 /// The session bus. It starts services, so it runs where applications do.
 pub fn session(address: &str) -> Result<Program> {
-    let path = catalogue::on_path("dbus-daemon").next().ok_or_else(does_not_start)?;
+    let path = system_programs::find("dbus-daemon").ok_or_else(does_not_start)?;
     let arguments = ["--session", "--nofork", "--nosyslog", "--address", address];
     Ok(Program::new(path, arguments.map(String::from).into()))
 }
@@ -181,7 +186,7 @@ fn greet(socket: &Path) -> io::Result<()> {
 
 pub fn does_not_start() -> ToolError {
     ToolError::new(
-        "applications need dbus-daemon, which does not start; the user can install it with `sudo \
-         apt install dbus at-spi2-core`",
+        "applications need dbus-daemon, which does not start; the user can install it with \
+         `deskhand setup`",
     )
 }

@@ -2,18 +2,23 @@
 
 use std::{
     env,
-    fs::{self, File},
+    fs::{self, File, TryLockError},
     io,
+    os::fd::{AsRawFd, RawFd},
     path::{Path, PathBuf},
-    time::{SystemTime, UNIX_EPOCH},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use deskhand_core::{Result, ToolError, private};
 
 use super::presets;
+use crate::process;
 
+/// How long the desktop before may take to close, when a client starts its server again.
+const HOME_TIMEOUT: Duration = Duration::from_secs(3);
 /// The name of the folder of all desktops, in [`state`].
 pub const DESKTOPS: &str = "desktops";
+const RESOLVER: &str = "resolv.conf";
 /// Deeper trees of empty folders are left as they are.
 const DEPTH: usize = 16;
 
@@ -24,8 +29,11 @@ pub struct Folders {
     pub temporary: PathBuf,
     /// For sockets and caches. It alone goes with the desktop.
     pub runtime: PathBuf,
+    /// The file that confined applications see as the resolver's configuration.
+    pub resolver: PathBuf,
     own: PathBuf,
-    _lock: File,
+    /// On the desktop's own folder, and on a home that the user has named.
+    locks: Vec<File>,
 }
 
 /// Where Deskhand keeps things between runs.
@@ -38,9 +46,16 @@ impl Folders {
         let state =
             state().ok_or_else(|| ToolError::new("the user has no home folder; set HOME"))?;
         let all = state.join(DESKTOPS);
-        Self::create_in(&all, home).map_err(|error| {
+        let mut folders = Self::create_in(&all, home).map_err(|error| {
             ToolError::new(format!("no folder can be made in {}: {error}", all.display()))
-        })
+        })?;
+        folders.locks.extend(home.map(lock_home).transpose()?);
+        Ok(folders)
+    }
+
+    /// Whoever has these descriptors keeps the folders from other desktops.
+    pub fn locks(&self) -> Vec<RawFd> {
+        self.locks.iter().map(File::as_raw_fd).collect()
     }
 
     fn create_in(all: &Path, home: Option<&Path>) -> io::Result<Self> {
@@ -55,8 +70,9 @@ impl Folders {
             home: home.map_or_else(|| own.join("home"), Path::to_owned),
             temporary: own.join("tmp"),
             runtime: own.join("run"),
+            resolver: own.join(RESOLVER),
             own,
-            _lock: lock,
+            locks: vec![lock],
         };
         for folder in [&folders.runtime, &folders.temporary, &folders.home] {
             private::folder(folder)?;
@@ -73,6 +89,21 @@ impl Drop for Folders {
     }
 }
 
+/// Two browsers on one profile lose each other's data, and cannot see each other to prevent it.
+fn lock_home(home: &Path) -> Result<File> {
+    let lock = File::open(home)?;
+    // A file system that has no locks cannot tell, and is no reason to refuse.
+    let is_free = || Ok(!matches!(lock.try_lock(), Err(TryLockError::WouldBlock)));
+    if !process::comes_up_within(HOME_TIMEOUT, is_free, || false)? {
+        return Err(ToolError::new(format!(
+            "nothing was started, because another desktop is using the home {}, or is still \
+             closing. Try again when it has closed; the user can give each desktop a --home of its own",
+            home.display()
+        )));
+    }
+    Ok(lock)
+}
+
 /// Tidies up for servers that were killed.
 fn tidy_abandoned(all: &Path) -> io::Result<()> {
     for own in fs::read_dir(all)?.flatten().map(|entry| entry.path()) {
@@ -86,6 +117,7 @@ fn tidy_abandoned(all: &Path) -> io::Result<()> {
 
 fn tidy(own: &Path) {
     _ = fs::remove_dir_all(own.join("run"));
+    _ = fs::remove_file(own.join(RESOLVER));
     remove_empty(own, DEPTH);
 }
 

@@ -1,49 +1,79 @@
 //! Applications on a virtual desktop: finding, confining, starting and ending them.
 
 mod buses;
+mod caps;
 mod catalogue;
 mod entries;
+mod failure;
 mod folders;
 mod keeper;
 mod mounts;
 mod presets;
 mod reader;
-mod sandbox;
+pub mod sandbox;
 mod session;
-mod shield;
 
-use std::{cell::RefCell, path::PathBuf, rc::Rc};
+use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
 pub use buses::AccessibilityBus;
 use catalogue::Program;
 use deskhand_core::{
     ErrorKind, Result, ToolError,
-    backend::{Launcher, Launching, Progress, Sandbox},
+    backend::{Launcher, Launching, Sandbox, Service, Started},
     protocol::{Launch, quote_start},
 };
+use failure::Launched;
+pub use keeper::GRACE;
 use reader::BusReader;
 use session::Session;
 
-use crate::xvfb::Xvfb;
+use crate::{
+    closer::{Closer, Lifelines},
+    network::{Network, Policy},
+};
 
 /// The most programs that one desktop runs at a time.
 const RUNNING: usize = 64;
 
+/// The desktop that applications run on.
+#[derive(Clone)]
+pub struct Surroundings {
+    /// As in `DISPLAY`.
+    pub display: String,
+    pub display_socket: PathBuf,
+    pub lifelines: Rc<Lifelines>,
+    pub closer: Rc<RefCell<Closer>>,
+}
+
 /// The launcher of one desktop.
 pub struct Apps {
     settings: Launching,
-    /// The display's name and socket.
-    display: (String, PathBuf),
     /// Set up by the first launch, so that a desktop without one leaves no folder.
     session: Option<Session>,
     accessibility: Rc<RefCell<AccessibilityBus>>,
+    /// `None` if applications have the whole network, or none of it.
+    policy: Option<Arc<Policy>>,
+    surroundings: Surroundings,
 }
 
 impl Apps {
-    pub fn new(settings: &Launching, xvfb: &Xvfb, accessibility: AccessibilityBus) -> Self {
-        let display = (xvfb.address.display.clone(), xvfb.socket.clone());
+    pub fn new(
+        settings: &Launching,
+        surroundings: Surroundings,
+        accessibility: AccessibilityBus,
+    ) -> Result<Self> {
+        let mut policy = None;
+        if settings.sandbox == Sandbox::On && !settings.offline {
+            let arguments = settings.at_start.iter().flat_map(|launch| &launch.args);
+            let named = arguments.flat_map(|argument| Service::resolve_argument(argument));
+            policy = Some(Arc::new(Policy::new(named.chain(settings.allowed.clone()))?));
+        }
         let accessibility = Rc::new(accessibility.into());
-        Self { settings: settings.clone(), display, session: None, accessibility }
+        Ok(Self { settings: settings.clone(), session: None, accessibility, policy, surroundings })
+    }
+
+    fn network(&self) -> Option<&Network> {
+        self.session.as_ref()?.network()
     }
 
     /// Reads them over the bus that they are given.
@@ -78,10 +108,13 @@ fn resolve(settings: &Launching, launch: &Launch) -> Result<Program> {
     let mut programs = catalogue::find(launch).peekable();
     if programs.peek().is_none() {
         let installed = installed(settings).join(", ");
-        return Err(invalid(format!(
-            "{name} is not installed (give a name alone, and any arguments apart from it); the \
+        return Err(ToolError::of(
+            ErrorKind::NotInstalled,
+            format!(
+                "{name} is not installed (give a name alone, and any arguments apart from it); the \
              installed applications are {installed}"
-        )));
+            ),
+        ));
     }
     programs.find(|program| can_run(settings, program)).ok_or_else(|| {
         invalid(format!(
@@ -101,23 +134,47 @@ impl Launcher for Apps {
         resolve(&self.settings, launch).map(drop)
     }
 
-    fn start(&mut self, launch: &Launch) -> Result<()> {
-        let mut program = resolve(&self.settings, launch)?;
-        let mut accessibility = self.accessibility.borrow_mut();
+    fn closed_services(&mut self, launch: &Launch) -> Vec<Service> {
+        let Some(policy) = &self.policy else { return Vec::new() };
+        let is_own = |service| self.network().is_some_and(|network| network.has_own(service));
+        let named = launch.args.iter().filter_map(|argument| Service::in_argument(argument));
+        named.filter(|&service| policy.closes(service) && !is_own(service)).collect()
+    }
+
+    fn open_service(&mut self, service: Service) {
+        if let Some(policy) = &self.policy {
+            policy.allow(service);
+        }
+        self.refresh();
+    }
+
+    fn refresh(&mut self) {
+        if let Some(network) = self.network() {
+            network.refresh();
+        }
+    }
+
+    fn take_refusals(&mut self) -> Vec<Service> {
+        self.policy.as_ref().map(|policy| policy.take_refusals()).unwrap_or_default()
+    }
+
+    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Started>> {
+        let Self { settings, session, accessibility, policy, surroundings } = self;
+        let mut program = resolve(settings, launch)?;
+        let mut accessibility = accessibility.borrow_mut();
         accessibility.complete()?;
-        let session = match &mut self.session {
+        let session = match session {
             Some(session) => session,
-            none => none.insert(Session::open(&self.settings, &self.display, &accessibility)?),
+            none => {
+                none.insert(Session::open(settings, surroundings, &accessibility, policy.clone())?)
+            }
         };
         if session.running() >= RUNNING {
             return Err(ToolError::new(format!("{RUNNING} programs are running; close one first")));
         }
         presets::prepare(&mut program, &session.folders.home);
-        session.start(&program)
-    }
-
-    fn progress(&mut self) -> Progress {
-        self.session.as_mut().map_or(Progress::Running, Session::progress)
+        let report = session.start(&program)?;
+        Ok(Box::new(Launched::new(report, settings, launch, &session.folders.home)))
     }
 
     fn surroundings(&self) -> String {

@@ -11,6 +11,7 @@ use std::{
 use deskhand_core::{Result, ToolError, backend::Launching, notice};
 
 use super::{folders, sandbox};
+use crate::xvfb::{self, DISPLAYS};
 
 /// Read-only, where they exist. The rest of `/var` and all of `/run` hold data and sockets.
 const SYSTEM: &[&str] = &[
@@ -23,6 +24,7 @@ const SYSTEM: &[&str] = &[
     "/etc",
     "/opt",
     "/nix/store",
+    "/sys/block",
     "/sys/bus",
     "/sys/class",
     "/sys/dev",
@@ -35,7 +37,6 @@ const SYSTEM: &[&str] = &[
 ];
 /// Each sets up a sandbox of its own, through services that are out of reach.
 const OTHER_SANDBOXES: &[&str] = &["/usr/bin/snap", "/usr/bin/flatpak"];
-pub const DISPLAYS: &str = "/tmp/.X11-unix";
 
 /// What appears at a path.
 enum Content {
@@ -69,7 +70,13 @@ pub fn check(settings: &Launching) -> Result<()> {
 }
 
 fn check_folder(folder: &Path) -> Result<()> {
-    let fixed = [DISPLAYS.into(), "/proc".into(), "/dev".into(), sandbox::runtime_folder()];
+    let fixed = [
+        DISPLAYS.into(),
+        xvfb::spare_folder(),
+        "/proc".into(),
+        "/dev".into(),
+        sandbox::runtime_folder(),
+    ];
     let state = |name| Some(folders::state()?.join(name));
     let own = [
         env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from),
@@ -102,9 +109,6 @@ impl Mounts {
             }
         }
         let in_system = |path: &PathBuf| SYSTEM.iter().any(|folder| path.starts_with(folder));
-        // It is often a link into /run.
-        let resolver = Path::new("/etc/resolv.conf").canonicalize().ok();
-        resolver.iter().filter(|it| !in_system(it)).for_each(|it| mounts.read_only(it, it));
         let home = env::home_dir().and_then(|home| home.canonicalize().ok());
         home.iter().filter(|it| in_system(it)).for_each(|home| mounts.hide(home));
         if rustix::process::geteuid().is_root() {

@@ -2,31 +2,49 @@
 
 use std::{
     ffi::OsString,
+    fs,
+    io::{self, BufRead, BufReader},
+    os::fd::AsRawFd,
     path::{Path, PathBuf},
-    process::Command,
+    process::Stdio,
+    sync::Arc,
 };
 
-use deskhand_core::{Result, ToolError, backend::Launching};
+use deskhand_core::{Result, ToolError, backend::Launching, system_programs};
 
 use super::{
-    AccessibilityBus,
-    catalogue::{self, Program},
+    AccessibilityBus, Surroundings,
+    caps::{Caps, ProcessCaps},
+    catalogue::Program,
     folders::Folders,
-    mounts::{DISPLAYS, Mounts},
-    shield::{self, Shield},
+    keeper::{Keeper, Report},
+    mounts::Mounts,
 };
-use crate::process;
+use crate::{
+    lifeline::Lifeline,
+    network::{Namespaces, Network, Policy, resolver},
+    process::{self, Process},
+    seccomp::Filter,
+    xvfb::DISPLAYS,
+};
 
-/// Inside, the display has a number that no server listens on. Xlib tries the abstract socket
-/// first, and goes on to the file only if nothing is there.
-const DISPLAY: u32 = 20_000;
+/// Where AppArmor restricts user namespaces, `deskhand setup` or the package installs one of these.
+/// It runs bubblewrap under a profile that allows them.
+const WRAPPERS: [&str; 2] = ["/usr/local/libexec/deskhand/bwrap", "/usr/libexec/deskhand/bwrap"];
+/// Each application has namespaces of its own, except for the network, which is the desktop's.
+const OPTIONS: &[&[&str]] = &[
+    &["--unshare-user", "--unshare-all", "--share-net", "--cap-drop", "ALL"],
+    &["--proc", "/proc", "--dev", "/dev"],
+];
 
 pub struct Bubblewrap {
     program: PathBuf,
-    arguments: Vec<OsString>,
-    /// What `DISPLAY` is inside.
-    pub display: String,
-    pub shield: Shield,
+    mounts: Vec<OsString>,
+    namespaces: Arc<Namespaces>,
+    filter: Filter,
+    caps: Caps,
+    /// `None` when applications are offline.
+    pub network: Option<Network>,
 }
 
 /// What `XDG_RUNTIME_DIR` is inside.
@@ -34,60 +52,114 @@ pub fn runtime_folder() -> PathBuf {
     format!("/run/user/{}", rustix::process::geteuid().as_raw()).into()
 }
 
+pub fn program() -> Result<PathBuf> {
+    let missing = || refused("bubblewrap is missing", "run `deskhand setup`, which installs it");
+    let system = system_programs::find("bwrap").ok_or_else(missing)?;
+    Ok(WRAPPERS.iter().map(PathBuf::from).find(|path| path.is_file()).unwrap_or(system))
+}
+
 impl Bubblewrap {
     pub fn new(
         settings: &Launching,
+        surroundings: &Surroundings,
         folders: &Folders,
-        display_socket: &Path,
         accessibility: &AccessibilityBus,
+        policy: Option<Arc<Policy>>,
     ) -> Result<Self> {
-        let missing = || refused("bubblewrap is missing", "run `sudo apt install bubblewrap`");
-        let program = catalogue::on_path("bwrap").next().ok_or_else(missing)?;
-        let shield = shield_for(settings.offline, shield::landlock_version())?;
+        let program = program()?;
+        let namespaces = make_namespaces(&program, &surroundings.lifelines.applications)?;
+        let network = policy.map(|policy| Network::start(&namespaces, policy)).transpose();
+        let network = network.map_err(|error| {
+            refused(
+                &format!("they cannot be given a network of their own ({error})"),
+                "load the kernel's module veth, start Deskhand with --offline",
+            )
+        })?;
 
         let mut mounts = Mounts::new(settings)?;
         mounts.writable(&folders.home, &folders.home);
         mounts.writable(&folders.temporary, "/tmp");
         mounts.writable(&folders.temporary, "/var/tmp");
         mounts.writable(&folders.runtime, runtime_folder());
-        mounts.hide(DISPLAYS);
-        mounts.read_only(display_socket, format!("{DISPLAYS}/X{DISPLAY}"));
+        let socket = &surroundings.display_socket;
+        for folder in [Path::new(DISPLAYS)].into_iter().chain(accessibility.socket.parent()) {
+            mounts.hide(folder);
+        }
+        mounts.read_only(socket, Path::new(DISPLAYS).join(socket.file_name().unwrap_or_default()));
         mounts.read_only(&accessibility.socket, &accessibility.socket);
-
-        let options = ["--unshare-all", "--cap-drop", "ALL", "--proc", "/proc", "--dev", "/dev"];
-        let network = (!settings.offline).then_some("--share-net");
-        let mut arguments: Vec<_> = options.into_iter().chain(network).map(Into::into).collect();
-        arguments.extend(mounts.into_arguments()?);
-        Ok(Self { program, arguments, display: format!(":{DISPLAY}"), shield })
+        // It is often a link into /run.
+        if let Ok(real) = Path::new(resolver::CONFIGURATION).canonicalize() {
+            fs::write(&folders.resolver, resolver::configuration())?;
+            mounts.read_only(&folders.resolver, real);
+        }
+        Ok(Self {
+            program,
+            mounts: mounts.into_arguments()?,
+            namespaces: Arc::new(namespaces),
+            filter: Filter::for_applications()?,
+            caps: Caps::new()?,
+            network,
+        })
     }
 
-    /// Runs `program` inside. Further arguments are its own.
-    pub fn command(&self, program: &Program) -> Command {
+    /// Runs `program` inside, with `variables` and in `home` unless it has a folder of its own.
+    pub fn spawn(
+        &self,
+        program: &Program,
+        variables: &[(&str, OsString)],
+        home: &Path,
+        lifeline: &Lifeline,
+    ) -> Result<(Keeper, Report)> {
+        // bubblewrap reads this pipe to its end before it starts anything, which leaves the time to
+        // put it under the caps.
+        let (more_arguments, hold) = io::pipe()?;
         let mut command = process::command(&self.program);
-        command.args(&self.arguments).args(program.bubblewrap_arguments());
-        command
+        command.args(["--args", &more_arguments.as_raw_fd().to_string()]);
+        command.args(OPTIONS.concat()).args(&self.mounts);
+        for (name, value) in variables {
+            command.args(["--setenv", name]).arg(value);
+        }
+        if program.folder.is_none() {
+            command.arg("--chdir").arg(home);
+        }
+        command.args(program.bubblewrap_arguments()).args(&program.arguments);
+
+        let (namespaces, filter) = (self.namespaces.clone(), self.filter.clone());
+        let process_caps = ProcessCaps::new();
+        let (keeper, report) = Keeper::spawn(command, lifeline, move || {
+            rustix::io::fcntl_setfd(&more_arguments, rustix::io::FdFlags::empty())?;
+            namespaces.enter()?;
+            process_caps.apply()?;
+            filter.apply()
+        })?;
+        self.caps.add_children_of(keeper.id());
+        drop(hold);
+        Ok((keeper, report))
     }
 }
 
-/// Abstract sockets belong to the network: without one they are out of reach anyway.
-fn shield_for(offline: bool, landlock: u32) -> Result<Shield> {
-    let scopes = landlock >= shield::SCOPING_VERSION;
-    if !scopes && !offline {
-        return Err(refused(
-            "this kernel cannot keep an application that has the network away from the user's own \
-             display (that takes Landlock, in Linux 6.12 or later)",
-            "start Deskhand with --offline, or upgrade the kernel",
-        ));
-    }
-    Ok(Shield { scopes })
+/// bubblewrap makes them, because a system that restricts namespaces allows them by program.
+fn make_namespaces(bubblewrap: &Path, lifeline: &Lifeline) -> Result<Namespaces> {
+    let mut command = process::command(bubblewrap);
+    command.args(["--unshare-user", "--unshare-net", "--dev-bind", "/", "/", "--"]);
+    command.args(["/bin/sh", "-c", "echo $$; read _"]);
+    let (said, says) = io::pipe()?;
+    command.stdin(Stdio::piped()).stdout(says.try_clone()?).stderr(says);
+    let mut holder = Process::spawn(command, lifeline)?;
+    let mut line = String::new();
+    BufReader::new(said).read_line(&mut line)?;
+    let Ok(shell) = line.trim().parse() else { return Err(refused_by_system(line.trim())) };
+    let namespaces = Namespaces::of(shell)?;
+    holder.0.wait()?;
+    Ok(namespaces)
 }
 
 /// For bubblewrap's own complaint.
 pub fn refused_by_system(complaint: &str) -> ToolError {
     refused(
-        &format!("bubblewrap says {complaint:?}"),
-        "allow it user namespaces (on Ubuntu, load AppArmor's profile bwrap-userns-restrict; in a \
-         container, relax its seccomp and AppArmor profiles)",
+        &format!("bubblewrap says {:?}", complaint.trim_start_matches("bwrap: ")),
+        "allow it user namespaces (on Ubuntu, `deskhand setup` does that; in a container, relax its \
+         seccomp and AppArmor profiles)",
     )
 }
 
@@ -96,17 +168,4 @@ fn refused(reason: &str, remedy: &str) -> ToolError {
         "nothing was started, because applications cannot be confined here: {reason}. The user can \
          {remedy}, or give applications all of the user's rights with --sandbox off"
     ))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn without_socket_scoping_only_an_offline_sandbox_is_made() {
-        let refusal = shield_for(false, 5).err().unwrap().to_string();
-        assert!(refusal.contains("--offline") && refusal.contains("--sandbox off"), "{refusal}");
-        assert!(!shield_for(true, 0).unwrap().scopes);
-        assert!(shield_for(false, 6).unwrap().scopes);
-    }
 }

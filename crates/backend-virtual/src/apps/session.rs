@@ -1,28 +1,24 @@
 //! What the applications of one desktop have in common: folders, environment, bus and sandbox.
 
-use std::{
-    env,
-    ffi::OsString,
-    fs,
-    io::{self, Seek},
-    path::PathBuf,
-    process::Command,
-};
+use std::{env, ffi::OsString, fs, sync::Arc};
 
 use deskhand_core::{
     Result,
-    backend::{Launching, Progress, Sandbox},
+    backend::{Launching, Sandbox},
 };
 
 use super::{
-    AccessibilityBus, buses,
+    AccessibilityBus, Surroundings, buses,
     catalogue::{self, Program},
     folders::Folders,
-    keeper::Keeper,
+    keeper::{Keeper, Report},
     mounts,
     sandbox::{self, Bubblewrap},
 };
-use crate::process;
+use crate::{
+    network::{Network, Policy},
+    process,
+};
 
 const FIXED: &[(&str, &str)] = &[
     ("LANG", "C.UTF-8"),
@@ -39,55 +35,62 @@ const FIXED: &[(&str, &str)] = &[
     ("GNOME_ACCESSIBILITY", "1"),
     ("QT_LINUX_ACCESSIBILITY_ALWAYS_ON", "1"),
 ];
+/// Root with no capabilities cannot nest the namespaces of Firefox's and WebKit's own sandboxes.
+const CONFINED_AS_ROOT: &[(&str, &str)] =
+    &[("MOZ_ASSUME_USER_NS", "0"), ("WEBKIT_DISABLE_SANDBOX_THIS_IS_DANGEROUS", "1")];
 /// The only variables of ours that applications get.
 const INHERITED: &[&str] = &["USER", "LOGNAME", "SHELL", "TZ"];
 
 /// Fields end in this order: the folders are tidied once nothing uses them.
 pub struct Session {
-    /// The bus and the applications, the latest last.
+    /// The bus and the applications.
     keepers: Vec<Keeper>,
     bus_address: String,
     sandbox: Option<Bubblewrap>,
     variables: Vec<(&'static str, OsString)>,
+    surroundings: Surroundings,
     pub folders: Folders,
 }
 
 impl Session {
     pub fn open(
         settings: &Launching,
-        (display, socket): &(String, PathBuf),
+        surroundings: &Surroundings,
         accessibility: &AccessibilityBus,
+        policy: Option<Arc<Policy>>,
     ) -> Result<Self> {
         let confined = settings.sandbox == Sandbox::On;
         let folders = Folders::create(settings.home.as_deref())?;
-        let sandbox = confined.then(|| Bubblewrap::new(settings, &folders, socket, accessibility));
-        let sandbox = sandbox.transpose()?;
-        let (display, runtime) = match &sandbox {
-            Some(sandbox) => (sandbox.display.clone(), sandbox::runtime_folder()),
-            None => (display.clone(), folders.runtime.clone()),
-        };
+        let (mut sandbox, mut runtime) = (None, folders.runtime.clone());
+        if confined {
+            sandbox =
+                Some(Bubblewrap::new(settings, surroundings, &folders, accessibility, policy)?);
+            runtime = sandbox::runtime_folder();
+        }
         let path = catalogue::search_path().filter(|it| !confined || mounts::shows(settings, it));
-        let bus = buses::address(&runtime.join("bus"));
+        let bus_address = buses::address(&runtime.join("bus"));
         let mut variables = vec![
             ("PATH", env::join_paths(path).unwrap_or_default()),
             ("HOME", folders.home.clone().into()),
-            ("DISPLAY", display.into()),
+            ("DISPLAY", surroundings.display.clone().into()),
             ("XDG_CACHE_HOME", runtime.join("cache").into()),
             ("XDG_RUNTIME_DIR", runtime.into()),
-            ("DBUS_SESSION_BUS_ADDRESS", bus.clone().into()),
+            ("DBUS_SESSION_BUS_ADDRESS", bus_address.clone().into()),
             ("AT_SPI_BUS_ADDRESS", accessibility.address().into()),
         ];
-        variables.extend(FIXED.iter().map(|&(name, value)| (name, value.into())));
-        if confined && rustix::process::geteuid().is_root() {
-            // Root with no capabilities cannot nest the namespaces of Firefox's own sandbox.
-            variables.push(("MOZ_ASSUME_USER_NS", "0".into()));
-        }
+        let as_root = confined && rustix::process::geteuid().is_root();
+        let fixed = FIXED.iter().chain(if as_root { CONFINED_AS_ROOT } else { &[] });
+        variables.extend(fixed.map(|&(name, value)| (name, value.into())));
         variables.extend(INHERITED.iter().filter_map(|&name| Some((name, env::var_os(name)?))));
+
+        let surroundings = surroundings.clone();
         let mut session =
-            Self { keepers: Vec::new(), bus_address: bus, sandbox, variables, folders };
+            Self { keepers: Vec::new(), bus_address, sandbox, variables, surroundings, folders };
         buses::mask_services(&session.folders.runtime)?;
         session.ensure_bus()?;
-        tracing::info!("applications have their home in {}", session.folders.home.display());
+        let Self { folders, surroundings, .. } = &session;
+        surroundings.closer.borrow_mut().stand_by(&folders.home, &folders.locks())?;
+        tracing::info!("applications have their home in {}", folders.home.display());
         Ok(session)
     }
 
@@ -99,14 +102,11 @@ impl Session {
             return Ok(());
         }
         _ = fs::remove_file(&socket);
-        let mut command = self.command(&buses::session(&self.bus_address)?);
-        let mut log = process::memory_file(b"")?;
-        command.stderr(log.try_clone()?);
-        let mut bus = self.spawn(command)?;
+        let (mut bus, mut report) = self.spawn(&buses::session(&self.bus_address)?)?;
         if !buses::listens(&socket, || bus.has_ended())? {
-            let said = log.rewind().and_then(|()| io::read_to_string(log)).unwrap_or_default();
-            return Err(match said.lines().find_map(|line| line.strip_prefix("bwrap: ")) {
-                Some(reason) => sandbox::refused_by_system(reason),
+            let said = report.exit().map(|exit| exit.last_output).unwrap_or_default();
+            return Err(match said.lines().find(|line| line.starts_with("bwrap: ")) {
+                Some(complaint) => sandbox::refused_by_system(complaint),
                 None => buses::does_not_start(),
             });
         }
@@ -114,15 +114,12 @@ impl Session {
         Ok(())
     }
 
-    pub fn start(&mut self, program: &Program) -> Result<()> {
+    pub fn start(&mut self, program: &Program) -> Result<Report> {
         self.ensure_bus()?;
-        let keeper = self.spawn(self.command(program))?;
+        let (keeper, report) = self.spawn(program)?;
+        self.surroundings.closer.borrow_mut().watch(keeper.id());
         self.keepers.push(keeper);
-        Ok(())
-    }
-
-    pub fn progress(&mut self) -> Progress {
-        self.keepers.last_mut().map_or(Progress::Running, Keeper::progress)
+        Ok(report)
     }
 
     pub fn running(&mut self) -> usize {
@@ -130,21 +127,19 @@ impl Session {
         self.keepers.len()
     }
 
-    fn command(&self, program: &Program) -> Command {
-        let mut command = match &self.sandbox {
-            Some(sandbox) => sandbox.command(program),
-            None => process::command(&program.path),
-        };
-        command.args(&program.arguments).envs(self.variables.clone());
-        command.current_dir(&self.folders.home);
-        if self.sandbox.is_none() {
-            program.surround(&mut command);
-        }
-        command
+    pub fn network(&self) -> Option<&Network> {
+        self.sandbox.as_ref()?.network.as_ref()
     }
 
-    fn spawn(&self, command: Command) -> Result<Keeper> {
-        Keeper::spawn(command, self.sandbox.as_ref().map(|sandbox| sandbox.shield))
+    fn spawn(&self, program: &Program) -> Result<(Keeper, Report)> {
+        let (home, lifeline) = (&self.folders.home, &self.surroundings.lifelines.applications);
+        if let Some(sandbox) = &self.sandbox {
+            return sandbox.spawn(program, &self.variables, home, lifeline);
+        }
+        let mut command = process::command(&program.path);
+        command.args(&program.arguments).envs(self.variables.clone()).current_dir(home);
+        program.surround(&mut command);
+        Keeper::spawn(command, lifeline, || Ok(()))
     }
 }
 

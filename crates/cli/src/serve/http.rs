@@ -38,6 +38,14 @@ pub struct HttpFlags {
 }
 
 impl HttpFlags {
+    /// Refuses what `listen` would, except a port that is in use: a server may be running there.
+    pub fn check(&self) -> Result<()> {
+        if let Some(address) = self.http {
+            given_token(address.ip().is_loopback())?;
+        }
+        Ok(())
+    }
+
     /// `None` without `--http`.
     pub async fn listen(self) -> Result<Option<(TcpListener, Settings)>> {
         let Some(address) = self.http else { return Ok(None) };

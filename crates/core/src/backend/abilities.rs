@@ -6,7 +6,7 @@ use deskhand_picture::{DisplayPoint, Rect, Size};
 use deskhand_protocol::{Launch, WindowChange};
 use tokio_util::sync::CancellationToken;
 
-use super::Paster;
+use super::{Paster, Service};
 use crate::Result;
 
 /// What a screen can do beyond pointer, keyboard and pixels. Each field names the tools that a
@@ -124,21 +124,43 @@ pub trait Launcher {
     /// Fails if `launch` is bound to, and starts nothing.
     fn check(&mut self, launch: &Launch) -> Result<()>;
 
-    /// Starts an application, without waiting for it.
-    fn start(&mut self, launch: &Launch) -> Result<()>;
+    /// The services that the arguments of `launch` name, and that applications cannot reach.
+    fn closed_services(&mut self, launch: &Launch) -> Vec<Service>;
 
-    /// How the application that was started last is doing.
-    fn progress(&mut self) -> Progress;
+    /// Lets applications reach `service` from now on.
+    fn open_service(&mut self, service: Service);
+
+    /// Catches up with changes on the machine. It is called before every action, so it must be cheap.
+    fn refresh(&mut self);
+
+    /// The closed services that applications have tried to reach since the last call.
+    fn take_refusals(&mut self) -> Vec<Service>;
+
+    /// Starts an application, without waiting for it.
+    fn start(&mut self, launch: &Launch) -> Result<Box<dyn Started>>;
 
     /// Where applications can save files, worded for the model.
     fn surroundings(&self) -> String;
 }
 
+/// A program that a [`Launcher`] has started. It runs on when this is dropped.
+pub trait Started {
+    /// How it is doing.
+    fn progress(&mut self) -> Progress;
+}
+
 /// How far a started program is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Progress {
     /// It runs, or it has succeeded and left others running.
     Running,
     /// It has failed, or has ended with all that it started.
-    Ended(ExitStatus),
+    Ended {
+        /// How it ended.
+        status: ExitStatus,
+        /// The end of what it wrote to standard error. It is untrusted.
+        last_output: String,
+        /// What its confinement may have to do with a failure, worded for the model.
+        explanation: Option<String>,
+    },
 }

@@ -4,6 +4,8 @@ use std::{path::PathBuf, str::FromStr};
 
 use deskhand_protocol::Launch;
 
+use super::Service;
+
 /// The settings of a backend that launches applications.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
@@ -18,6 +20,8 @@ pub struct Launching {
     pub shared_read_only: Vec<PathBuf>,
     /// Whether they are cut off from the network.
     pub offline: bool,
+    /// The services of this machine, or at link-local addresses, that they can reach.
+    pub allowed: Vec<Service>,
     /// Their home folder, in place of a new one for each desktop.
     pub home: Option<PathBuf>,
 }

@@ -8,16 +8,18 @@ mod abilities;
 mod finding;
 mod helper;
 mod launching;
+mod life;
 mod options;
 mod registry;
+mod service;
 mod signals;
 mod text;
 
 use std::sync::Arc;
 
 pub use abilities::{
-    Abilities, Clipboard, Element, Launcher, Progress, ReadRequest, Reader, Reading, Window,
-    Windows,
+    Abilities, Clipboard, Element, Launcher, Progress, ReadRequest, Reader, Reading, Started,
+    Window, Windows,
 };
 use deskhand_keys::{Chord, Key};
 use deskhand_picture::{DisplayPoint, Frame, Size};
@@ -26,8 +28,10 @@ pub use finding::Finding;
 pub use helper::Helper;
 pub use inventory;
 pub use launching::{Launching, Sandbox};
+pub use life::{Life, Unfinished};
 pub use options::Options;
 pub use registry::Registration;
+pub use service::{Service, UnknownService};
 pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
 pub use text::{Handover, Paster};
 
@@ -103,13 +107,6 @@ pub trait Keymap {
 
     /// Puts back the locks that typing had to lift, at the end of an action.
     fn relock(&mut self) -> Result<()>;
-}
-
-/// The processes behind a screen. They end when it is dropped.
-pub trait Life {
-    /// Mends what can be mended, and fails with [`Lost`](crate::ErrorKind::Lost) if the screen is
-    /// gone.
-    fn check(&mut self) -> Result<()>;
 }
 
 /// A mouse button.

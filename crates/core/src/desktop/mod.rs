@@ -1,5 +1,6 @@
 //! The built-in driver: every member, composed once from a backend's primitives.
 
+mod closing;
 mod extras;
 mod keyboard;
 mod looking;
@@ -14,12 +15,12 @@ mod waiting;
 mod worker;
 
 use std::{
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, Mutex, OnceLock, mpsc},
     thread,
 };
 
 use deskhand_keys::{Chord, Key};
-use deskhand_protocol::{Action, Tool};
+use deskhand_protocol::{Action, Launch, Tool};
 use operator::Operator;
 use screen::Opened;
 pub use screen::{Eyes, Hands, Screen};
@@ -29,7 +30,7 @@ use worker::{Job, Worker};
 
 use crate::{
     Context, Driver, ErrorKind, Outcome, Result, ToolError,
-    backend::{Options, Registration},
+    backend::{Options, Registration, Service, Unfinished},
     driver::members_through_execute,
 };
 
@@ -41,6 +42,7 @@ pub struct Desktop {
     opened: Arc<Mutex<Option<Opened>>>,
     closing: CancellationToken,
     ended: CancellationToken,
+    unfinished: Arc<OnceLock<Unfinished>>,
 }
 
 impl Desktop {
@@ -50,16 +52,36 @@ impl Desktop {
         let opened = Arc::new(Mutex::new(None));
         let (closing, ended) = (CancellationToken::new(), CancellationToken::new());
         let (shared, stop, end) = (opened.clone(), closing.clone(), ended.clone().drop_guard());
+        let unfinished = Arc::new(OnceLock::new());
+        let left = unfinished.clone();
         thread::spawn(move || {
-            Worker::new(backend, options, shared, stop).work(&inbox);
+            _ = left.set(Worker::new(backend, options, shared, stop).work(&inbox));
             drop(end);
         });
-        Self { backend, jobs, opened, closing, ended }
+        Self { backend, jobs, opened, closing, ended, unfinished }
     }
 
     /// Starts it now rather than on first use, and returns its name.
     pub async fn start(&self) -> Result<String> {
         self.on_thread(Context::default(), |operator| Ok(operator.parts.name.clone())).await
+    }
+
+    /// Lets work in progress finish and asks every window to close, as closing the desktop does. It
+    /// fails if a window stays open, most often to ask about unsaved work, and ends nothing.
+    pub async fn close_windows(&self) -> Result<()> {
+        // A person's own windows are never closed.
+        if self.name().is_none() || self.is_personal() {
+            return Ok(());
+        }
+        match self.on_thread(Context::default(), Operator::close_windows).await {
+            Err(error) if error.kind() == ErrorKind::Lost => Ok(()),
+            result => result,
+        }
+    }
+
+    /// What was lost when it closed, as a clause; `None` if nothing was, or it has not closed.
+    pub fn loss(&self) -> Option<&'static str> {
+        self.unfinished.get()?.loss()
     }
 
     /// The backend that it is on.
@@ -105,6 +127,18 @@ impl Driver for Desktop {
 
     fn serves(&self, tool: Tool) -> bool {
         tool.is_member() || tool == Tool::Batch || self.backend.extras.contains(&tool)
+    }
+
+    async fn services_opened(&self, action: &Action) -> Result<Vec<Service>> {
+        let launches = action.steps().iter().filter_map(|step| match step {
+            Action::Launch(launch) => launch.clone(),
+            _ => None,
+        });
+        let launches: Vec<Launch> = launches.collect();
+        if launches.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.on_thread(Context::default(), move |it| it.closed_services(&launches)).await
     }
 
     fn is_personal(&self) -> bool {

@@ -7,7 +7,12 @@ use deskhand_picture::Encoder;
 use deskhand_protocol::Action;
 use tokio_util::sync::CancellationToken;
 
-use super::{extras::News, pointer::LastClick, scale::Scale, sharing::Sharing};
+use super::{
+    extras::{AtStart, News},
+    pointer::LastClick,
+    scale::Scale,
+    sharing::Sharing,
+};
 use crate::{
     Context, ErrorKind, Outcome, Result, ToolError,
     backend::{Button, Options, Parts, Stroke},
@@ -40,6 +45,7 @@ pub struct Operator {
     /// What the running action has to tell the model.
     pub notes: Vec<String>,
     pub news: News,
+    pub at_start: AtStart,
     pub sharing: Sharing,
 }
 
@@ -71,6 +77,7 @@ impl Operator {
             last_look: None,
             notes: Vec::new(),
             news: News::new(&mut parts)?,
+            at_start: AtStart::default(),
             sharing: Sharing::default(),
             parts,
             options,
@@ -83,6 +90,7 @@ impl Operator {
         self.notes.clear();
         self.news.receiver = None;
         self.checkpoint()?;
+        self.prepare_applications()?;
         self.check_ahead(action)?;
         let result = Holding(self).0.take_turn(action);
         if result.as_ref().is_err_and(|error| error.kind() == ErrorKind::Cancelled) {

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 use super::{Opened, Operator};
 use crate::{
     Context, ErrorKind, Result, ToolError,
-    backend::{Options, Registration},
+    backend::{Options, Registration, Unfinished},
     settle::SAMPLE,
 };
 
@@ -38,7 +38,7 @@ impl Worker {
     }
 
     /// Between jobs it follows the reaction to the last one, so that the next rarely has to wait.
-    pub fn work(mut self, inbox: &Receiver<Job>) {
+    pub fn work(mut self, inbox: &Receiver<Job>) -> Unfinished {
         let mut watching = false;
         while !self.closing.is_cancelled() {
             let next = if watching {
@@ -67,7 +67,9 @@ impl Worker {
                 false
             });
         }
+        let unfinished = self.operator.as_mut().map(Operator::finish).unwrap_or_default();
         self.replace(None);
+        unfinished
     }
 
     pub fn run<T>(
@@ -109,7 +111,7 @@ impl Worker {
         if self.operator.is_none() {
             let parts = (self.backend.open)(&self.options)?;
             let mut operator = Operator::new(parts, self.options.clone(), self.closing.clone())?;
-            operator.launch_at_start()?;
+            operator.launch_at_start();
             self.replace(Some(operator));
         }
         self.operator.as_mut().ok_or_else(ToolError::closed)

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use deskhand_keys::{Chord, Key};
 use deskhand_protocol::{Action, Tool};
 
-use crate::{Context, Driver, Outcome, Result, driver::members_through_execute};
+use crate::{Context, Driver, Outcome, Result, backend::Service, driver::members_through_execute};
 
 /// A driver with a hook around each call. It serves what that driver serves, and closes it.
 ///
@@ -65,6 +65,10 @@ where
 
     async fn keys_pressed(&self, chord: &Chord) -> Result<Vec<Key>> {
         self.driver.keys_pressed(chord).await
+    }
+
+    async fn services_opened(&self, action: &Action) -> Result<Vec<Service>> {
+        self.driver.services_opened(action).await
     }
 
     async fn close(&self) {

@@ -33,7 +33,14 @@ pub enum Limit {
 struct Table {
     /// A desktop keeps its place here until its processes have ended.
     open: HashMap<String, Arc<Desk>>,
-    ends: VecDeque<(String, End)>,
+    ends: VecDeque<Closed>,
+}
+
+struct Closed {
+    handle: String,
+    end: End,
+    /// What became of its applications, once they have ended.
+    outcome: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -45,12 +52,17 @@ enum End {
 struct Desk {
     handler: Handler,
     calls: watch::Sender<usize>,
+    /// Stops the calls that have begun. It is replaced after use, since a close can be refused.
+    stop_calls: Mutex<CancellationToken>,
     closing: CancellationToken,
     closed: CancellationToken,
 }
 
 /// A desktop in use by one call. While there is one, the desktop is not idle.
-pub struct Lease(Arc<Desk>);
+pub struct Lease {
+    desk: Arc<Desk>,
+    revoked: CancellationToken,
+}
 
 impl Desktops {
     pub fn new(server: Server, limit: Limit, idle_timeout: Duration) -> Self {
@@ -62,8 +74,14 @@ impl Desktops {
         let handle = secret::unguessable()?;
         let mut table = lock(&self.table);
         self.check_room(table.open.len())?;
-        let (calls, closing, closed) = Default::default();
-        let desk = Arc::new(Desk { handler: self.server.handler(), calls, closing, closed });
+        let closing = CancellationToken::new();
+        let desk = Arc::new(Desk {
+            handler: self.server.handler(),
+            calls: watch::Sender::new(0),
+            stop_calls: Mutex::new(closing.child_token()),
+            closing,
+            closed: CancellationToken::new(),
+        });
         table.open.insert(handle.clone(), desk.clone());
         let lease = Lease::of(&desk);
         tokio::spawn(self.clone().keep(handle.clone(), desk));
@@ -76,20 +94,18 @@ impl Desktops {
         if let Some(desk) = table.open.get(handle).filter(|desk| !desk.closing.is_cancelled()) {
             return Ok(Lease::of(desk));
         }
-        let how = match table.ends.iter().find(|(ended, _)| ended == handle) {
-            Some((_, End::Asked)) => "on request".into(),
-            Some((_, End::Idle)) => {
+        let Some(closed) = table.ends.iter().find(|closed| closed.handle == handle) else {
+            let why = "no desktop has this handle: it is mistyped, or the server was restarted";
+            return Err(ToolError::of(ErrorKind::Invalid, why));
+        };
+        let how = match closed.end {
+            End::Asked => "on request".into(),
+            End::Idle => {
                 format!("after {} without a call", humantime::format_duration(self.idle_timeout))
             }
-            None => {
-                let why = "no desktop has this handle: it is mistyped, or the server was restarted";
-                return Err(ToolError::of(ErrorKind::Invalid, why));
-            }
         };
-        let why = format!(
-            "the desktop was closed {how}, so nothing was done; its applications have ended, and \
-             the files that they saved are kept"
-        );
+        let outcome = closed.outcome.unwrap_or("its applications are closing");
+        let why = format!("the desktop was closed {how}, so nothing was done; {outcome}");
         Err(ToolError::of(ErrorKind::Closed, why))
     }
 
@@ -133,7 +149,12 @@ impl Desktops {
         };
         self.server.closing.run_until_cancelled(life).await;
         desk.handler.session.driver().close().await;
-        lock(&self.table).open.remove(&handle);
+        let mut table = lock(&self.table);
+        table.open.remove(&handle);
+        if let Some(closed) = table.ends.iter_mut().find(|closed| closed.handle == handle) {
+            let kept = "its applications have ended, and the files that they saved are kept";
+            closed.outcome = Some(desk.handler.session.driver().loss().unwrap_or(kept));
+        }
         desk.closed.cancel();
     }
 
@@ -163,7 +184,7 @@ impl Table {
         if let Some(desk) = self.open.get(handle).filter(|desk| !desk.closing.is_cancelled()) {
             desk.closing.cancel();
             self.ends.truncate(REMEMBERED - 1);
-            self.ends.push_front((handle.into(), end));
+            self.ends.push_front(Closed { handle: handle.into(), end, outcome: None });
         }
     }
 }
@@ -171,21 +192,26 @@ impl Table {
 impl Lease {
     fn of(desk: &Arc<Desk>) -> Self {
         desk.calls.send_modify(|calls| *calls += 1);
-        Self(desk.clone())
+        Self { desk: desk.clone(), revoked: lock(&desk.stop_calls).clone() }
     }
 
     pub fn handler(&self) -> &Handler {
-        &self.0.handler
+        &self.desk.handler
     }
 
     /// Completes when the desktop is closed under this call.
     pub async fn revoked(&self) {
-        self.0.closing.cancelled().await;
+        self.revoked.cancelled().await;
+    }
+
+    pub fn stop_other_calls(&self) {
+        std::mem::replace(&mut *lock(&self.desk.stop_calls), self.desk.closing.child_token())
+            .cancel();
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        self.0.calls.send_modify(|calls| *calls -= 1);
+        self.desk.calls.send_modify(|calls| *calls -= 1);
     }
 }

@@ -137,14 +137,30 @@ impl Router {
         }
     }
 
-    async fn close(&self, handle: Option<String>, seat: Option<&Seat>) -> Result<String> {
+    async fn close(
+        &self,
+        handle: Option<String>,
+        seat: Option<&Seat>,
+        force: bool,
+    ) -> Result<String> {
         let missing = || ToolError::of(ErrorKind::Invalid, "`desktop` must say which one to close");
         let handle = handle.or_else(|| seat?.own()).ok_or_else(missing)?;
-        let name = self.desktops.lease(&handle)?.handler().session.driver().name();
+        let lease = self.desktops.lease(&handle)?;
+        let session = &lease.handler().session;
+        let name = session.driver().name();
+        if !force {
+            lease.stop_other_calls();
+            session.until_free().await;
+            let stays = "the desktop stays open; `force`: true closes it and loses that work";
+            session.driver().close_windows().await.map_err(|error| error.and(stays))?;
+        }
         self.desktops.close(&handle).await;
         tracing::info!(name, "closed");
         let name = name.map(|name| format!(" [{name}]")).unwrap_or_default();
-        Ok(format!("Closed. Saved files are kept.{name}"))
+        Ok(match session.driver().loss() {
+            Some(loss) => format!("Closed, and {loss}.{name}"),
+            None => format!("Closed. Saved files are kept.{name}"),
+        })
     }
 
     async fn manage(
@@ -161,7 +177,7 @@ impl Router {
                 return Err(ToolError::of(ErrorKind::Invalid, why));
             }
             handles::Request::Open => self.open(seat, &request.ct).await?,
-            handles::Request::Close => self.close(handle, seat).await?,
+            handles::Request::Close { force } => self.close(handle, seat, force).await?,
         };
         Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
     }

@@ -165,15 +165,18 @@ impl Observer for Overseer {
 
     /// An agent that has been stopped or paused may end its task, which must not take unsaved work
     /// with it.
-    fn before_close(&self) -> BoxFuture<'_, ()> {
+    fn until_free(&self) -> BoxFuture<'_, ()> {
         Box::pin(async {
             let mut changes = self.desk.board.subscribe();
             if self.is_in_use() {
                 tracing::warn!("the desktop stays open until the live view lets it close");
             }
             while self.is_in_use() && changes.changed().await.is_ok() {}
-            self.withdraw();
         })
+    }
+
+    fn before_close(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async { self.withdraw() })
     }
 }
 

@@ -3,7 +3,7 @@
 mod fence;
 mod focus;
 mod grabs;
-mod procfs;
+pub mod procfs;
 mod recorder;
 
 use std::time::{Duration, Instant};

@@ -46,7 +46,7 @@ impl Task {
 
 /// Two equal readings of a process that is asleep mean that it did not run in between.
 #[derive(PartialEq)]
-pub struct Vitals {
+pub(crate) struct Vitals {
     pub asleep: bool,
     pub cpu: Duration,
 }
@@ -63,8 +63,19 @@ impl Vitals {
 }
 
 /// Whether `process` is stopped by a signal or a debugger.
-pub fn is_stopped(process: u32) -> bool {
+pub(crate) fn is_stopped(process: u32) -> bool {
     matches!(Task { process, id: process }.state(), Some(b'T' | b't'))
+}
+
+/// Whether `process` exists and has not yet exited.
+pub fn is_alive(process: u32) -> bool {
+    !matches!(Task { process, id: process }.state(), None | Some(b'Z'))
+}
+
+/// `ancestors`, their children, and so on.
+pub fn with_descendants(ancestors: Vec<u32>) -> impl Iterator<Item = u32> {
+    let tasks = descendants(ancestors).into_iter();
+    tasks.filter(|task| task.id == task.process).map(|task| task.process)
 }
 
 /// The threads of some processes and of all their descendants.
@@ -79,6 +90,7 @@ pub struct Family {
 }
 
 impl Family {
+    /// Those that are running, or waiting for a CPU or a disk.
     pub fn busy_threads(&mut self, ancestors: Vec<u32>) -> Vec<Thread> {
         let stat = fs::read_to_string("/proc/stat").unwrap_or_default();
         let count =

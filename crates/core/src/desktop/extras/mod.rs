@@ -8,6 +8,7 @@ mod read;
 mod windows;
 
 use deskhand_protocol::{Action, Tool};
+pub use launch::AtStart;
 pub use news::News;
 
 use super::Operator;

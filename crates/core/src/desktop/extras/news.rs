@@ -52,6 +52,7 @@ impl Operator {
     /// The action is done, so trouble here must not make it fail: the next one will meet it.
     pub(super) fn tell_news(&mut self) {
         self.notes.append(&mut self.news.waiting);
+        self.tell_of_applications();
         let Ok(new) = self.take_new_windows() else { return };
         let Ok(new) = self.describe_windows(new) else { return };
         for window in new.iter().take(NAMED) {

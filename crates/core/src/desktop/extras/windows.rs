@@ -10,6 +10,8 @@ use crate::{ErrorKind, Result, ToolError, backend::Window};
 
 /// Characters of a title that are shown.
 const TITLE: usize = 100;
+/// The most windows that an error names.
+const NAMED: usize = 5;
 const LISTED: usize = 100;
 /// How long a window manager and an application may take over a change.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -42,6 +44,13 @@ impl Operator {
             ));
         }
         Ok(lines.join("\n"))
+    }
+
+    /// Dialogs come first.
+    pub(in crate::desktop) fn name_open_windows(&mut self) -> Result<String> {
+        let mut windows = self.open_windows()?;
+        windows.sort_by_key(|window| !window.dialog);
+        Ok(windows.iter().take(NAMED).map(label).collect::<Vec<_>>().join(", "))
     }
 
     fn line(&self, window: &Window, focused: bool) -> String {
