@@ -16,6 +16,7 @@ mod apps;
 mod bridge;
 mod clipboard;
 mod display;
+mod hidden;
 pub mod http;
 mod lines;
 mod loopback;
@@ -36,6 +37,7 @@ pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, To
 pub use bridge::Bridge;
 pub use clipboard::Selection;
 pub use display::{Display, Layout, OwnDisplay, Rect};
+pub use hidden::Hidden;
 pub use lines::Lines;
 pub use mcp::{Answer, Client, Era, Pending};
 pub use person::{Person, Witness};

@@ -242,6 +242,11 @@ impl Client {
         self.wait()
     }
 
+    /// Kills the server's process group, as clients do with one that is slow to exit.
+    pub fn kill_group(&self) {
+        self.process.signal_group(crate::process::Signal::KILL);
+    }
+
     /// Waits for the server to exit, with its input still open.
     #[track_caller]
     pub fn wait(&mut self) -> ExitStatus {

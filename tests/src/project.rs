@@ -61,6 +61,13 @@ pub fn deskhand() -> Command {
     bare(binary())
 }
 
+/// The same, started by `wrapper`: a program that ends by running the rest of its arguments.
+pub fn through(wrapper: &[&str]) -> Command {
+    let mut command = bare(wrapper[0]);
+    command.args(&wrapper[1..]).arg(binary());
+    command
+}
+
 /// The Python environment that `cargo xtask test` fills from `tests/python/requirements.txt`.
 pub fn venv() -> PathBuf {
     target().join("venv")

@@ -44,11 +44,9 @@ impl Setup {
         Self::starting_with(project::bare(binary))
     }
 
-    /// The same, started by `wrapper`: a program that ends by running the rest of its arguments.
+    /// The same, started by a wrapper as in [`project::through`].
     pub fn through(wrapper: &[&str]) -> Self {
-        let mut command = project::bare(wrapper[0]);
-        command.args(&wrapper[1..]).arg(project::binary());
-        Self::starting_with(command)
+        Self::starting_with(project::through(wrapper))
     }
 
     fn starting_with(mut command: Command) -> Self {

@@ -1,26 +1,13 @@
 //! The life of the virtual desktop: its start, its privacy and its end.
 
-use std::{
-    collections::HashSet,
-    env, fs,
-    os::unix::fs::symlink,
-    path::{Path, PathBuf},
-};
+use std::{collections::HashSet, fs};
 
 use rig::{
-    Client, Era, Probe, Session, Setup, json,
+    Client, Era, Hidden, Probe, Session, Setup, json,
     process::{self, Signal, descendants, is_alive},
     project, wait_eq, wait_until,
 };
 use tempfile::TempDir;
-
-fn installed(program: &str) -> PathBuf {
-    let path = env::var_os("PATH").unwrap();
-    env::split_paths(&path)
-        .map(|folder| folder.join(program))
-        .find(|it| it.exists())
-        .expect(program)
-}
 
 fn xvfb_of(session: &Session) -> u32 {
     let family = descendants(session.client.pid());
@@ -136,36 +123,26 @@ fn only_the_owner_can_connect_and_never_over_tcp() {
 }
 
 #[test]
-fn a_missing_program_names_its_package_and_works_once_installed() {
-    let path = TempDir::new().unwrap();
-    let mut session = Setup::new().env("PATH", path.path()).start();
-    for (program, package) in [("Xvfb", "xvfb"), ("openbox", "openbox")] {
+fn a_missing_program_is_named_and_works_once_installed() {
+    for program in ["Xvfb", "openbox"] {
+        let missing = Hidden::new(program);
+        let mut session = Setup::through(&missing.wrapper()).start();
         let message = session.error("screenshot", json!({}));
-        assert!(message.contains("install") && message.contains(package), "{message}");
-        symlink(installed(program), path.path().join(program)).unwrap();
+        assert!(message.contains(&format!("{program} is not installed")), "{message}");
+        assert!(message.contains("deskhand setup"), "{message}");
+        missing.replace_with(r#"exec "$REAL" "$@""#);
+        session.screenshot();
     }
-    session.screenshot();
 }
 
 #[test]
 fn a_noisy_child_does_not_reach_our_output() {
-    let shims = TempDir::new().unwrap();
-    let shim = shims.path().join("openbox");
-    let real = installed("openbox");
-    write_script(&shim, &format!("echo noise; touch \"$0.ran\"; exec {} \"$@\"", real.display()));
-    let path = format!("{}:{}", shims.path().display(), env::var("PATH").unwrap());
+    let (openbox, folder) = (Hidden::new("openbox"), TempDir::new().unwrap());
+    let ran = folder.path().join("ran");
+    openbox.replace_with(&format!(r#"echo noise; touch {ran:?}; exec "$REAL" "$@""#));
     // The client panics on any line that is not JSON-RPC.
-    Setup::new().env("PATH", path).start().screenshot();
-    assert!(shim.with_extension("ran").exists());
-}
-
-/// Through a child, since a script that this process had open for writing could be inherited by
-/// another test's fork and be "busy" when it is run.
-fn write_script(path: &Path, body: &str) {
-    let write = r#"printf '#!/bin/sh\n%s\n' "$1" > "$0" && chmod +x "$0""#;
-    assert!(
-        project::bare("sh").args(["-c", write]).arg(path).arg(body).status().unwrap().success()
-    );
+    Setup::through(&openbox.wrapper()).start().screenshot();
+    assert!(ran.exists());
 }
 
 #[test]

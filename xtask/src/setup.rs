@@ -29,6 +29,7 @@ pub const RIG: &[Package] = &[
     ("epiphany-browser", "command -v epiphany"),
     ("featherpad", "command -v featherpad"),
     ("firefox-esr | firefox", "command -v firefox"),
+    ("gimp", "command -v gimp"),
     ("gvncviewer", "command -v gvnccapture"),
     ("libreoffice-calc", "command -v localc"),
     ("libreoffice-gtk3", "test -e /usr/lib/libreoffice/program/libvclplug_gtk3lo.so"),

@@ -66,8 +66,10 @@ pub fn notify(title: &str, text: &str) -> Result<()> {
     });
     let status = Command::new("notify-send")
         .args(["--app-name=Deskhand", "--expire-time=15000", title, text])
+        .env_clear()
+        .env("PATH", deskhand_core::system_programs::search_path())
+        .env("LANG", "C.UTF-8")
         .env("DBUS_SESSION_BUS_ADDRESS", bus)
-        .env_remove("DESKHAND_TOKEN")
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())

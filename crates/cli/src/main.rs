@@ -11,6 +11,7 @@ mod oversight;
 mod process;
 mod prompt;
 mod run;
+mod search_paths;
 mod serve;
 mod setup;
 mod signals;
@@ -64,6 +65,13 @@ async fn main() -> ExitCode {
     let key = unsafe { api_key::take() };
     Helper::run_if_asked();
     let cli = Cli::parse();
+    if matches!(cli.command, Command::Setup(_) | Command::View(_)) {
+        // SAFETY: there is still no other thread.
+        #[allow(unsafe_code)]
+        unsafe {
+            search_paths::drop_exposed_folders();
+        }
+    }
     // Only our own lines: libraries log messages whole, typed text included.
     let mut ours = Targets::new().with_target("deskhand", cli.log);
     if matches!(cli.command, Command::Run(_)) {

@@ -12,6 +12,7 @@ mod context;
 mod desktop;
 mod driver;
 mod error;
+pub mod exposure;
 mod gate;
 pub mod lines;
 pub mod notice;

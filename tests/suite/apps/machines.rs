@@ -1,6 +1,6 @@
 //! Stand-ins for machines that differ from the one that runs the tests, and `doctor` on them.
 
-use std::{fs, process::Command};
+use std::fs;
 
 use rig::{Setup, json, project};
 use tempfile::TempDir;
@@ -17,8 +17,8 @@ fn after(script: &str) -> [&str; 5] {
 }
 
 fn doctor(wrapper: &[&str], flags: &[&str]) -> (bool, String) {
-    let (home, mut command): (_, Command) = (TempDir::new().unwrap(), project::bare(wrapper[0]));
-    command.args(&wrapper[1..]).arg(project::binary()).arg("doctor").args(flags);
+    let (home, mut command) = (TempDir::new().unwrap(), project::through(wrapper));
+    command.arg("doctor").args(flags);
     let output = command.env("HOME", home.path()).output().unwrap();
     let desktops = fs::read_dir(home.path().join(".local/state/deskhand/desktops"));
     assert_eq!(desktops.into_iter().flatten().count(), 0);

@@ -1,5 +1,6 @@
 //! Applications that the server launches on a virtual desktop.
 
+mod closing;
 mod confinement;
 mod entries;
 mod faults;
@@ -9,6 +10,7 @@ mod network;
 mod presets;
 mod reading;
 mod tasks;
+mod ways_out;
 
 use std::{fs, path::Path};
 

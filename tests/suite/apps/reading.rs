@@ -8,7 +8,7 @@ use rig::{
 };
 use tempfile::TempDir;
 
-use super::{browsing, patient, sharing};
+use super::{browsing, sharing};
 
 fn await_text(session: &mut Session, text: &str) -> String {
     session.ok("wait_for", json!({"text": text, "timeout": 30}));
@@ -67,7 +67,7 @@ fn firefox_is_read() {
     fs::create_dir(home.path().join(".firefox")).unwrap();
     let no_other_host = r#"user_pref("network.dns.disabled", true);"#;
     fs::write(home.path().join(".firefox/prefs.js"), no_other_host).unwrap();
-    let session = patient(Setup::new()).env("DESKHAND_HOME", home.path());
+    let session = browsing(Setup::new()).env("DESKHAND_HOME", home.path());
     check_browser(session.start(), |site| json!({"app": "firefox", "args": [site.url()]}));
 }
 

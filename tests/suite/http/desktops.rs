@@ -87,9 +87,10 @@ fn the_limit_refuses_until_a_desktop_is_closed() {
 
 #[test]
 fn a_desktop_that_cannot_start_keeps_no_place() {
-    let mut command = project::deskhand();
+    let missing = rig::Hidden::new("Xvfb");
+    let mut command = project::through(&missing.wrapper());
     command.args(["serve", "--http", "0", "--max-desktops", "1"]);
-    let server = Server::of(command.env("DESKHAND_TOKEN", TOKEN).env("PATH", "/nowhere"));
+    let server = Server::of(command.env("DESKHAND_TOKEN", TOKEN));
     for era in ERAS {
         let message = server.connect(era).call("desktop", json!({"action": "open"})).error();
         assert!(message.contains("Xvfb is not installed"), "{message}");

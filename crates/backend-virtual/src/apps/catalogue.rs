@@ -26,11 +26,13 @@ pub struct Program {
     pub folder: Option<PathBuf>,
     /// Set on top of the desktop's own.
     pub variables: Vec<(String, String)>,
+    /// The desktop entry that it comes from.
+    pub entry: Option<PathBuf>,
 }
 
 impl Program {
     pub fn new(path: PathBuf, arguments: Vec<String>) -> Self {
-        Self { path, arguments, folder: None, variables: Vec::new() }
+        Self { path, arguments, folder: None, variables: Vec::new(), entry: None }
     }
 
     /// Gives the folder and the variables to a command that runs the program unconfined.

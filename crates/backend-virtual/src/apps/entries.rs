@@ -85,7 +85,13 @@ impl Entry {
             _ => program.clone(),
         };
         let path = catalogue::on_path(&path).next()?;
-        Some(Program { folder, variables, ..Program::new(path, self.arguments(words, given)) })
+        let entry = Some(self.0.path.clone());
+        Some(Program {
+            folder,
+            variables,
+            entry,
+            ..Program::new(path, self.arguments(words, given))
+        })
     }
 
     fn arguments(&self, words: &[String], given: &[String]) -> Vec<String> {

@@ -12,6 +12,7 @@ mod presets;
 mod reader;
 pub mod sandbox;
 mod session;
+mod shares;
 
 use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
@@ -20,6 +21,7 @@ use catalogue::Program;
 use deskhand_core::{
     ErrorKind, Result, ToolError,
     backend::{Launcher, Launching, Sandbox, Service, Started},
+    exposure::Exposure,
     protocol::{Launch, quote_start},
 };
 use failure::Launched;
@@ -85,14 +87,18 @@ impl Apps {
 /// Refuses settings that can never work.
 pub fn prepare(settings: &Launching) -> Result<()> {
     if settings.sandbox == Sandbox::On {
-        mounts::check(settings)?;
+        shares::check(settings)?;
     }
     settings.at_start.iter().try_for_each(|launch| resolve(settings, launch).map(drop))
 }
 
 fn can_run(settings: &Launching, program: &Program) -> bool {
     let mut needed = program.folder.iter().chain([&program.path]);
-    settings.sandbox == Sandbox::Off || needed.all(|path| mounts::shows(settings, path))
+    if settings.sandbox == Sandbox::On {
+        return needed.all(|path| mounts::shows(settings, path));
+    }
+    let exposure = Exposure::read();
+    !needed.chain(&program.entry).any(|path| exposure.covers(path))
 }
 
 fn installed(settings: &Launching) -> Vec<String> {
@@ -115,6 +121,17 @@ fn resolve(settings: &Launching, launch: &Launch) -> Result<Program> {
              installed applications are {installed}"
             ),
         ));
+    }
+    if settings.sandbox == Sandbox::Off {
+        let is_named_by_path = launch.app.contains('/');
+        let found = programs.find(|program| is_named_by_path || can_run(settings, program));
+        return found.ok_or_else(|| {
+            invalid(format!(
+                "{name} was found only in a folder where confined applications have been able to \
+                 write, so it is not run with the user's rights; give the program's full path to \
+                 run it all the same"
+            ))
+        });
     }
     programs.find(|program| can_run(settings, program)).ok_or_else(|| {
         invalid(format!(

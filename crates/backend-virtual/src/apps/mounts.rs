@@ -8,10 +8,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_core::{Result, ToolError, backend::Launching, notice};
+use deskhand_core::{Result, backend::Launching};
 
-use super::{folders, sandbox};
-use crate::xvfb::{self, DISPLAYS};
+use super::shares;
 
 /// Read-only, where they exist. The rest of `/var` and all of `/run` hold data and sockets.
 const SYSTEM: &[&str] = &[
@@ -53,54 +52,15 @@ pub struct Mounts(Vec<(PathBuf, Content)>);
 /// Whether confined applications can use the program or folder at `path`.
 pub fn shows(settings: &Launching, path: &Path) -> bool {
     let Ok(real) = path.canonicalize() else { return false };
-    let open = || SYSTEM.iter().map(Path::new).chain(opened(settings));
+    let open = || SYSTEM.iter().map(Path::new).chain(shares::opened(settings));
     [path, &real].iter().all(|path| open().any(|folder| path.starts_with(folder)))
         && !OTHER_SANDBOXES.iter().any(|other| real == Path::new(other))
-}
-
-/// The user's folders that are open to applications.
-fn opened(settings: &Launching) -> impl Iterator<Item = &Path> {
-    let Launching { shared, shared_read_only, home, .. } = settings;
-    shared.iter().chain(shared_read_only).chain(home).map(PathBuf::as_path)
-}
-
-/// Refuses a folder through which applications would get out.
-pub fn check(settings: &Launching) -> Result<()> {
-    opened(settings).try_for_each(check_folder)
-}
-
-fn check_folder(folder: &Path) -> Result<()> {
-    let fixed = [
-        DISPLAYS.into(),
-        xvfb::spare_folder(),
-        "/proc".into(),
-        "/dev".into(),
-        sandbox::runtime_folder(),
-    ];
-    let state = |name| Some(folders::state()?.join(name));
-    let own = [
-        env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from),
-        state(folders::DESKTOPS),
-        state(notice::FOLDER),
-    ];
-    let real = |path: PathBuf| path.canonicalize().unwrap_or(path);
-    let mut guarded = fixed.into_iter().chain(own.into_iter().flatten()).map(real);
-    let why = match guarded.find(|it| it.starts_with(folder)) {
-        Some(it) => format!(
-            "it holds {}, which leads to the user's displays, keys or processes; the user can name \
-             a folder inside it",
-            it.display()
-        ),
-        None if folder.canonicalize().is_ok_and(|real| real == folder) => return Ok(()),
-        None => "it is missing, or its path is not absolute and free of links".into(),
-    };
-    Err(ToolError::new(format!("{} cannot be opened to applications: {why}", folder.display())))
 }
 
 impl Mounts {
     /// The system's folders, and those that the user has opened.
     pub fn new(settings: &Launching) -> Result<Self> {
-        check(settings)?;
+        shares::check(settings)?;
         let mut mounts = Self::default();
         for path in SYSTEM.iter().map(Path::new).filter(|path| path.exists()) {
             match path.read_link() {
@@ -116,6 +76,7 @@ impl Mounts {
         }
         settings.shared.iter().for_each(|folder| mounts.writable(folder, folder));
         settings.shared_read_only.iter().for_each(|folder| mounts.read_only(folder, folder));
+        shares::own_code(settings).iter().for_each(|path| mounts.read_only(path, path));
         Ok(mounts)
     }
 

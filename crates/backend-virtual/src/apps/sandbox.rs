@@ -10,7 +10,7 @@ use std::{
     sync::Arc,
 };
 
-use deskhand_core::{Result, ToolError, backend::Launching, system_programs};
+use deskhand_core::{Result, ToolError, backend::Launching, exposure::Exposure, system_programs};
 
 use super::{
     AccessibilityBus, Surroundings,
@@ -19,6 +19,7 @@ use super::{
     folders::Folders,
     keeper::{Keeper, Report},
     mounts::Mounts,
+    shares,
 };
 use crate::{
     lifeline::Lifeline,
@@ -77,6 +78,8 @@ impl Bubblewrap {
         })?;
 
         let mut mounts = Mounts::new(settings)?;
+        let mut exposure = Exposure::read();
+        shares::writable(settings).try_for_each(|folder| exposure.add(folder))?;
         mounts.writable(&folders.home, &folders.home);
         mounts.writable(&folders.temporary, "/tmp");
         mounts.writable(&folders.temporary, "/var/tmp");

@@ -5,6 +5,7 @@ use std::{env, ffi::OsString, fs, sync::Arc};
 use deskhand_core::{
     Result,
     backend::{Launching, Sandbox},
+    exposure::Exposure,
 };
 
 use super::{
@@ -67,7 +68,10 @@ impl Session {
                 Some(Bubblewrap::new(settings, surroundings, &folders, accessibility, policy)?);
             runtime = sandbox::runtime_folder();
         }
-        let path = catalogue::search_path().filter(|it| !confined || mounts::shows(settings, it));
+        let exposure = Exposure::read();
+        let path = catalogue::search_path().filter(|folder| {
+            if confined { mounts::shows(settings, folder) } else { !exposure.covers(folder) }
+        });
         let bus_address = buses::address(&runtime.join("bus"));
         let mut variables = vec![
             ("PATH", env::join_paths(path).unwrap_or_default()),

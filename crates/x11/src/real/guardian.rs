@@ -19,7 +19,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_core::ToolError;
+use deskhand_core::{ToolError, system_programs};
 use rustix::fs::{MemfdFlags, memfd_create};
 use x11rb::{
     CURRENT_TIME, NONE,
@@ -69,7 +69,7 @@ impl Guardian {
         let shell = Command::new("/bin/sh")
             .args(["-c", SCRIPT, "deskhand-guardian"])
             .env_clear()
-            .envs(std::env::var_os("PATH").map(|path| ("PATH", path)))
+            .env("PATH", system_programs::search_path())
             .current_dir("/")
             .process_group(0)
             .stdin(Stdio::piped())
