@@ -5,7 +5,7 @@ use std::{fs, os::unix::fs::symlink, path::Path};
 use rig::{Session, Setup, Value, json, wait_eq, wait_for, wait_until, website::Website};
 use tempfile::TempDir;
 
-use super::{patient, sharing};
+use super::{browsing, patient, sharing};
 
 const OFFICE_SETTINGS: &str = ".config/libreoffice/4/user/registrymodifications.xcu";
 const NO_OTHER_HOST: &str = "user_pref(\"network.dns.disabled\", true);\n";
@@ -18,7 +18,7 @@ fn write(home: &Path, file: &str, text: &str) {
 }
 
 fn at_home(home: &TempDir) -> Session {
-    patient(Setup::new()).env("DESKHAND_HOME", home.path()).start()
+    browsing(Setup::new()).env("DESKHAND_HOME", home.path()).start()
 }
 
 /// An empty document in LibreOffice's one-file format, of the kind `text` or `spreadsheet`.

@@ -46,10 +46,12 @@ impl Folders {
         let state =
             state().ok_or_else(|| ToolError::new("the user has no home folder; set HOME"))?;
         let all = state.join(DESKTOPS);
+        // It comes first: nothing may touch a home that is in use.
+        let home_lock = home.map(lock_home).transpose()?;
         let mut folders = Self::create_in(&all, home).map_err(|error| {
             ToolError::new(format!("no folder can be made in {}: {error}", all.display()))
         })?;
-        folders.locks.extend(home.map(lock_home).transpose()?);
+        folders.locks.extend(home_lock);
         Ok(folders)
     }
 
