@@ -16,7 +16,7 @@ use deskhand_core::{
 use crate::{flags::DesktopFlags, serve::HttpFlags};
 
 /// They are tried in this order, until one works.
-const BROWSERS: [&str; 8] = [
+const BROWSERS: [&str; 9] = [
     "chromium",
     "chromium-browser",
     "google-chrome",
@@ -25,6 +25,7 @@ const BROWSERS: [&str; 8] = [
     "brave-browser",
     "microsoft-edge",
     "epiphany",
+    "epiphany-browser",
 ];
 /// Only a browser that runs the script gets this title.
 const PAGE: &str = "data:text/html,<script>document.title='Deskhand-'+'works'</script>";

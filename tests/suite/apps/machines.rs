@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use rig::{Setup, json, project};
+use rig::{Setup, json, project, wait_until};
 use tempfile::TempDir;
 
-use super::{PLAIN_USER, in_terminal, patient, sharing};
+use super::{PLAIN_USER, in_terminal, sharing};
 
 const TITLE_PAGE: &str =
     "data:text/html,<script>document.title='online:'+navigator.onLine</script>";
@@ -69,7 +69,7 @@ fn doctor_shows_a_page_in_a_browser_and_fails_when_none_can() {
     assert!(said.contains("ok    browser: chromium showed a page"), "{said}");
 
     let broken = r#"for it in chromium chromium-browser google-chrome firefox firefox-esr \
-        brave-browser microsoft-edge epiphany; do
+        brave-browser microsoft-edge epiphany epiphany-browser; do
             for path in /usr/local/bin/$it /usr/bin/$it; do
                 test ! -e $path || mount --bind /usr/bin/false $path
             done
@@ -101,12 +101,17 @@ fn a_read_only_folder_of_sockets_is_no_obstacle() {
 
 #[test]
 fn browsers_start_with_their_own_sandboxes_and_know_that_they_are_online() {
+    // The network leads nowhere, so no browser calls home. Root under another number is not enough:
+    // bubblewrap would cover parts of its /proc, and WebKit could then mount none of its own.
+    let as_nobody = r#"test $(id -u) = 0 || exec unshare -Ucn "$0" "$@"
+        cp "$0" ~/deskhand && chown -R 65534 ~ &&
+        exec unshare -n setpriv --reuid=65534 --regid=65534 --clear-groups ~/deskhand "$@""#;
     for browser in ["chromium", "firefox", "epiphany"] {
-        // The network leads nowhere, so no browser calls home.
-        let alone = [&["unshare", "-Urn"], PLAIN_USER].concat();
-        let mut session = patient(Setup::through(&alone)).start();
+        let mut session = Setup::through(&["sh", "-c", as_nobody]).start();
         session.ok("launch", json!({"app": browser, "args": [TITLE_PAGE]}));
-        session.ok("wait_for", json!({"window": "online:true", "timeout": 30}));
+        wait_until(browser, || {
+            !session.call("wait_for", json!({"window": "online:true"})).is_error()
+        });
     }
 }
 

@@ -11,6 +11,7 @@ use std::{
 };
 
 use deskhand_core::{Result, ToolError, backend::Launching, exposure::Exposure, system_programs};
+use rustix::fs::{Access, access};
 
 use super::{
     AccessibilityBus, Surroundings,
@@ -30,7 +31,7 @@ use crate::{
 };
 
 /// Where AppArmor restricts user namespaces, `deskhand setup` or the package installs one of these.
-/// It runs bubblewrap under a profile that allows them.
+/// It runs bubblewrap under a profile that allows them, for the users who may run it.
 const WRAPPERS: [&str; 2] = ["/usr/local/libexec/deskhand/bwrap", "/usr/libexec/deskhand/bwrap"];
 /// Each application has namespaces of its own, except for the network, which is the desktop's.
 const OPTIONS: &[&[&str]] = &[
@@ -56,7 +57,8 @@ pub fn runtime_folder() -> PathBuf {
 pub fn program() -> Result<PathBuf> {
     let missing = || refused("bubblewrap is missing", "run `deskhand setup`, which installs it");
     let system = system_programs::find("bwrap").ok_or_else(missing)?;
-    Ok(WRAPPERS.iter().map(PathBuf::from).find(|path| path.is_file()).unwrap_or(system))
+    let wrapper = WRAPPERS.into_iter().find(|&path| access(path, Access::EXEC_OK).is_ok());
+    Ok(wrapper.map_or(system, PathBuf::from))
 }
 
 impl Bubblewrap {
