@@ -46,17 +46,19 @@ fn many_pictures_fit_in_a_megabyte_and_keep_their_dimensions() {
 fn long_text_is_cut_beside_a_large_picture_and_what_follows_it_stays() {
     let mut session = Setup::new().size(2560, 1600).flags(&["--max-image", "2560x1600"]).start();
     let _browser = Browser::chromium(session.display(), pages::PHOTO);
-    // In JSON these take 1, 2, 6 and 3 bytes.
-    session.ok("clipboard", json!({"text": "a\"\u{1}天".repeat(100_000)}));
-    let steps = json!([{"action": "clipboard"}, {"action": "cursor_position"}]);
+    // In JSON these take 6, 1, 2 and 3 bytes: 150 KB for 30,000 characters.
+    let copied = ("\u{1}".repeat(9) + "a\"天").repeat(2500);
+    session.ok("clipboard", json!({"text": copied}));
+    let mut steps = vec![json!({"action": "clipboard"}); 5];
+    steps.push(json!({"action": "cursor_position"}));
     let reply = session.ok("batch", json!({"actions": steps}));
     assert_eq!(picture_sizes(&reply), [(2560, 1600)]);
 
     let text = reply.text();
     let (held, rest) = text.split_once("):\n").unwrap().1.split_once("\n[").unwrap();
-    let lost = 400_000 - held.chars().count();
+    let lost = 30_000 - held.chars().count();
     assert!(rest.starts_with(&format!("{lost} more characters are left out")), "{rest}");
-    assert!(rest.contains("Step 2: X="), "{rest}");
+    assert!(rest.contains("Step 6: X="), "{rest}");
     assert!(reply.0.to_string().len() > 980_000, "more was cut than had to be");
 }
 
