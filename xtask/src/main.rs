@@ -4,6 +4,7 @@
 
 mod bench;
 mod clients;
+mod closing;
 mod codegen;
 mod conda;
 mod conformance;
@@ -32,6 +33,8 @@ enum Task {
     Bench(bench::Options),
     /// Make 100,000 calls and open 200 desktops, and check that the server does not grow
     Soak,
+    /// Close a desktop while GIMP or Calc saves a file, 20 times each, and check the files
+    Closing(closing::Options),
     /// Run the official MCP conformance suite against `serve --http`, in both eras
     Conformance,
     /// Have the real Claude Code, Codex and Gemini CLI do the main job, with a scripted model
@@ -54,6 +57,7 @@ fn main() -> anyhow::Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Soak => soak::run(),
+        Task::Closing(options) => closing::run(&options),
         Task::Conformance => conformance::run(),
         Task::Clients(options) => clients::run(&options),
         Task::Package(options) => package::run(&options),

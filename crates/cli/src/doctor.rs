@@ -1,6 +1,7 @@
 //! `deskhand doctor`.
 
 use std::{
+    fs,
     io::{self, Write},
     time::Duration,
 };
@@ -28,7 +29,7 @@ const BROWSERS: [&str; 9] = [
     "epiphany-browser",
 ];
 /// Only a browser that runs the script gets this title.
-const PAGE: &str = "data:text/html,<script>document.title='Deskhand-'+'works'</script>";
+const PAGE: &str = "<script>document.title='Deskhand-'+'works'</script>";
 const TITLE: &str = "Deskhand-works";
 const PAGE_TIMEOUT: Duration = Duration::from_secs(30);
 
@@ -102,24 +103,26 @@ async fn try_applications(
     }
     // The trial leaves no browser profile behind, and keeps out of one that is in use.
     let home = tempfile::tempdir()?;
-    options.launching.home = Some(home.path().canonicalize()?);
+    let page = home.path().canonicalize()?.join("page.html");
+    fs::write(&page, PAGE)?;
+    options.launching.home = page.parent().map(Into::into);
     let how = if options.launching.sandbox == Sandbox::On { "confined" } else { "not confined" };
     let desktop = Desktop::new(backend, options);
 
     let started = launch(&desktop, "true", &[]).await.map(|()| how.to_owned());
     let mut findings = vec![Finding::of("applications", started)];
     if findings[0].result.is_ok() {
-        findings.extend(try_browsers(&desktop).await);
+        findings.extend(try_browsers(&desktop, &page.to_string_lossy()).await);
     }
     desktop.close().await;
     Ok(findings)
 }
 
 /// A browser that fails is only a warning if another one works.
-async fn try_browsers(desktop: &Desktop) -> Vec<Finding> {
+async fn try_browsers(desktop: &Desktop, page: &str) -> Vec<Finding> {
     let mut failures = Vec::new();
     for browser in BROWSERS {
-        match show_page(desktop, browser).await {
+        match show_page(desktop, browser, page).await {
             Ok(()) => {
                 let warnings = failures.into_iter().map(|it| Finding::optional("browser", Err(it)));
                 let works = Finding::of("browser", Ok(format!("{browser} showed a page")));
@@ -135,8 +138,8 @@ async fn try_browsers(desktop: &Desktop) -> Vec<Finding> {
     failures.into_iter().map(|error| Finding::of("browser", Err(error))).collect()
 }
 
-async fn show_page(desktop: &Desktop, browser: &str) -> deskhand_core::Result<()> {
-    launch(desktop, browser, &[PAGE]).await?;
+async fn show_page(desktop: &Desktop, browser: &str, page: &str) -> deskhand_core::Result<()> {
+    launch(desktop, browser, &[page]).await?;
     let title = WaitFor { text: None, window: Some(TITLE.into()), timeout: PAGE_TIMEOUT };
     match desktop.execute(&Context::default(), Action::WaitFor(title)).await {
         Ok(_) => Ok(()),

@@ -1,14 +1,13 @@
 //! Stand-ins for machines that differ from the one that runs the tests, and `doctor` on them.
 
-use std::fs;
+use std::{fs, os::unix::fs::PermissionsExt};
 
 use rig::{Setup, json, project, wait_until};
 use tempfile::TempDir;
 
 use super::{PLAIN_USER, in_terminal, sharing};
 
-const TITLE_PAGE: &str =
-    "data:text/html,<script>document.title='online:'+navigator.onLine</script>";
+const TITLE_PAGE: &str = "<script>document.title='online:'+navigator.onLine</script>";
 const NO_USER_NAMESPACES: &str = r#"echo 0 >/proc/sys/user/max_user_namespaces && exec "$0" "$@""#;
 
 /// A shell that is root of namespaces of its own runs `script`, which ends by running its arguments.
@@ -106,9 +105,14 @@ fn browsers_start_with_their_own_sandboxes_and_know_that_they_are_online() {
     let as_nobody = r#"test $(id -u) = 0 || exec unshare -Ucn "$0" "$@"
         cp "$0" ~/deskhand && chown -R 65534 ~ &&
         exec unshare -n setpriv --reuid=65534 --regid=65534 --clear-groups ~/deskhand "$@""#;
+    let site = TempDir::new().unwrap();
+    let page = site.path().join("page.html");
+    fs::write(&page, TITLE_PAGE).unwrap();
+    fs::set_permissions(&site, fs::Permissions::from_mode(0o755)).unwrap();
     for browser in ["chromium", "firefox", "epiphany"] {
-        let mut session = Setup::through(&["sh", "-c", as_nobody]).start();
-        session.ok("launch", json!({"app": browser, "args": [TITLE_PAGE]}));
+        let flags = ["--share-read-only", site.path().to_str().unwrap()];
+        let mut session = Setup::through(&["sh", "-c", as_nobody]).flags(&flags).start();
+        session.ok("launch", json!({"app": browser, "args": [page]}));
         wait_until(browser, || {
             !session.call("wait_for", json!({"window": "online:true"})).is_error()
         });
