@@ -9,6 +9,7 @@ mod machines;
 mod network;
 mod presets;
 mod reading;
+mod snaps;
 mod tasks;
 mod ways_out;
 

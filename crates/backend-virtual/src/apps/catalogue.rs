@@ -14,9 +14,12 @@ use std::{
 
 use deskhand_core::protocol::Launch;
 
-use super::entries::{self, Entry};
+use super::{
+    entries::{self, Entry},
+    snaps::Runtime,
+};
 
-const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games";
+const SYSTEM_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/games:/snap/bin";
 
 /// What to run.
 pub struct Program {
@@ -28,11 +31,13 @@ pub struct Program {
     pub variables: Vec<(String, String)>,
     /// The desktop entry that it comes from.
     pub entry: Option<PathBuf>,
+    /// What it runs on when confined, if it is part of a snap.
+    pub snap: Option<Runtime>,
 }
 
 impl Program {
     pub fn new(path: PathBuf, arguments: Vec<String>) -> Self {
-        Self { path, arguments, folder: None, variables: Vec::new(), entry: None }
+        Self { path, arguments, folder: None, variables: Vec::new(), entry: None, snap: None }
     }
 
     /// Gives the folder and the variables to a command that runs the program unconfined.
@@ -46,14 +51,16 @@ impl Program {
     /// The end of bubblewrap's command line, up to the program's own arguments. The variables are
     /// options, because bubblewrap starts unconfined and would obey one such as `LD_PRELOAD`.
     pub fn bubblewrap_arguments(&self) -> Vec<OsString> {
-        let mut words = Vec::new();
+        let mut words: Vec<_> = self.snap.iter().flat_map(Runtime::mounts).collect();
         for (name, value) in &self.variables {
             words.extend(["--setenv".into(), name.into(), value.into()]);
         }
         if let Some(folder) = &self.folder {
             words.extend(["--chdir".into(), folder.into()]);
         }
-        words.extend(["--".into(), self.path.clone().into()]);
+        words.push("--".into());
+        words.extend(self.snap.iter().flat_map(Runtime::starter));
+        words.push(self.path.clone().into());
         words
     }
 }

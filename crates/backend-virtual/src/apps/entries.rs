@@ -10,7 +10,7 @@ use freedesktop_desktop_entry::{DesktopEntry, Iter};
 
 use super::catalogue::{self, Program};
 
-const SYSTEM_DATA: &str = "/usr/local/share:/usr/share";
+const SYSTEM_DATA: &str = "/usr/local/share:/usr/share:/var/lib/snapd/desktop";
 
 /// An entry for an application that has a window.
 pub struct Entry(DesktopEntry);

@@ -13,6 +13,7 @@ mod reader;
 pub mod sandbox;
 mod session;
 mod shares;
+mod snaps;
 
 use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
@@ -102,7 +103,7 @@ fn can_run(settings: &Launching, program: &Program) -> bool {
 }
 
 fn installed(settings: &Launching) -> Vec<String> {
-    catalogue::list(|program| can_run(settings, &program))
+    catalogue::list(|program| snaps::look_behind(program).is_ok_and(|it| can_run(settings, &it)))
 }
 
 fn resolve(settings: &Launching, launch: &Launch) -> Result<Program> {
@@ -111,35 +112,39 @@ fn resolve(settings: &Launching, launch: &Launch) -> Result<Program> {
     if launch.args.iter().any(|argument| argument.contains('\0')) {
         return Err(invalid("an argument holds a NUL character, which none can".into()));
     }
-    let mut programs = catalogue::find(launch).peekable();
-    if programs.peek().is_none() {
-        let installed = installed(settings).join(", ");
-        return Err(ToolError::of(
-            ErrorKind::NotInstalled,
-            format!(
-                "{name} is not installed (give a name alone, and any arguments apart from it); the \
-             installed applications are {installed}"
+    let is_trusted = settings.sandbox == Sandbox::Off && launch.app.contains('/');
+    let (mut is_installed, mut missing_snap) = (false, None);
+    for program in catalogue::find(launch).map(snaps::look_behind) {
+        match program {
+            Ok(program) if is_trusted || can_run(settings, &program) => return Ok(program),
+            Ok(_) => is_installed = true,
+            Err(snap) => missing_snap = Some(snap),
+        }
+    }
+    if !is_installed {
+        let why = match missing_snap {
+            Some(snap) => format!(
+                "needs the snap {snap}, which is not installed (the user can run `sudo snap \
+                 install {snap}`, or `deskhand setup` for a browser)"
             ),
-        ));
+            None => "is not installed (give a name alone, and any arguments apart from it)".into(),
+        };
+        let installed = installed(settings).join(", ");
+        let message = format!("{name} {why}; the installed applications are {installed}");
+        return Err(ToolError::of(ErrorKind::NotInstalled, message));
     }
-    if settings.sandbox == Sandbox::Off {
-        let is_named_by_path = launch.app.contains('/');
-        let found = programs.find(|program| is_named_by_path || can_run(settings, program));
-        return found.ok_or_else(|| {
-            invalid(format!(
-                "{name} was found only in a folder where confined applications have been able to \
-                 write, so it is not run with the user's rights; give the program's full path to \
-                 run it all the same"
-            ))
-        });
-    }
-    programs.find(|program| can_run(settings, program)).ok_or_else(|| {
-        invalid(format!(
-            "{name} cannot run confined: it is a snap or a Flatpak, or lies outside the system \
-             folders. The user can open its folder with --share-read-only, or start Deskhand with \
-             --sandbox off"
-        ))
-    })
+    Err(invalid(match settings.sandbox {
+        Sandbox::On => format!(
+            "{name} cannot run confined: it is a Flatpak or a snap other than Firefox and \
+             Chromium, or lies outside the system folders. The user can open its folder with \
+             --share-read-only, or start Deskhand with --sandbox off"
+        ),
+        Sandbox::Off => format!(
+            "{name} was found only in a folder where confined applications have been able to \
+             write, so it is not run with the user's rights; give the program's full path to run \
+             it all the same"
+        ),
+    }))
 }
 
 impl Launcher for Apps {

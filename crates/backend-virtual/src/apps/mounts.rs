@@ -23,6 +23,7 @@ const SYSTEM: &[&str] = &[
     "/etc",
     "/opt",
     "/nix/store",
+    "/snap",
     "/sys/block",
     "/sys/bus",
     "/sys/class",
