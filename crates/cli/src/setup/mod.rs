@@ -7,6 +7,7 @@ mod format;
 mod packages;
 mod plan;
 mod system;
+mod ubuntu;
 
 use std::{
     env,
@@ -51,6 +52,7 @@ impl Setup {
         let mut plan = Plan::default();
         if server.backend == "virtual" && !self.no_packages {
             packages::plan(&System::detect(), &mut plan);
+            ubuntu::plan(&mut plan);
         }
         match system::sudo_user() {
             Some(user) => self.run_for(&user, &server, plan),

@@ -5,6 +5,7 @@ use std::{fs, path::Path, process::Command};
 use super::{
     plan::{Plan, Step},
     system::{System, has},
+    ubuntu,
 };
 
 /// Distributions that share package names, in the order of [`Need::packages`].
@@ -72,6 +73,7 @@ const BROWSERS: &[&str] = &[
     "microsoft-edge",
     "firefox",
     "firefox-esr",
+    ubuntu::BROWSER,
 ];
 
 pub fn plan(system: &System, plan: &mut Plan) {
@@ -80,8 +82,9 @@ pub fn plan(system: &System, plan: &mut Plan) {
     let unmet = NEEDS.iter().filter(|need| !(need.is_met)());
     let mut missing: Vec<_> = unmet.map(|need| need.packages[names as usize]).collect();
     if !BROWSERS.iter().any(|name| is_browser(name)) {
-        missing.extend(browser_package(system, names, plan));
+        missing.push(browser_package(system, names));
     }
+    missing.extend(ubuntu::missing_package());
     if missing.is_empty() {
         return;
     }
@@ -94,16 +97,15 @@ pub fn plan(system: &System, plan: &mut Plan) {
     }
 }
 
-fn browser_package(system: &System, family: Family, plan: &mut Plan) -> Option<&'static str> {
+fn browser_package(system: &System, family: Family) -> &'static str {
     if system.field("ID") == "ubuntu" {
-        plan.problem("Ubuntu's browser packages only install snaps. Install Chrome or Firefox.");
-        return None;
+        return ubuntu::BROWSER;
     }
     // These have no Chromium of their own.
     if family == Family::Enterprise || system.is_like("ubuntu") {
-        return Some("firefox");
+        return "firefox";
     }
-    Some("chromium")
+    "chromium"
 }
 
 impl Family {
