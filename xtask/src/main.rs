@@ -12,6 +12,7 @@ mod cross;
 mod demo;
 mod features;
 mod keysyms;
+mod machines;
 mod package;
 mod setup;
 mod shell;
@@ -41,6 +42,8 @@ enum Task {
     Clients(clients::Options),
     /// Build each way to install, and do the main job through it
     Package(package::Options),
+    /// Set up and run as a plain user on older kernels, bare Debians and stand-ins for Ubuntu
+    Machines(machines::Options),
     /// Run clippy for Windows and macOS
     Cross,
     /// Drive the Windows binary through MCP under wine
@@ -61,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::Conformance => conformance::run(),
         Task::Clients(options) => clients::run(&options),
         Task::Package(options) => package::run(&options),
+        Task::Machines(options) => machines::run(&options),
         Task::Cross => cross::clippy(),
         Task::Wine => wine::run(),
         Task::Codegen => codegen::run(),

@@ -17,14 +17,14 @@ const PAGE: &str = "data:text/html,<meta charset=utf-8><input autofocus style=fo
 const TEXT: &str = "héllo 天 😀";
 
 /// `call` takes a member's name. The screenshot is saved under the name `way`.
-pub fn check(way: &str, mut call: impl FnMut(&str, Value) -> Reply) -> Result<()> {
-    call("launch", json!({"app": "chromium", "args": [PAGE]})).ok();
+pub fn check(way: &str, browser: &str, mut call: impl FnMut(&str, Value) -> Reply) -> Result<()> {
+    call("launch", json!({"app": browser, "args": [PAGE]})).ok();
     call("type", json!({"text": TEXT})).ok();
     let picture = call("wait_for", json!({"window": format!("got:{TEXT}")})).ok().picture();
     let file = super::folder().join(format!("{way}.png"));
     fs::create_dir_all(super::folder())?;
     fs::write(&file, picture.file)?;
-    println!("{way}: Chromium was launched and received the text; see {}", file.display());
+    println!("{way}: {browser} was launched and received the text; see {}", file.display());
     Ok(())
 }
 
@@ -46,7 +46,9 @@ pub fn check_binary(way: &str, binary: &Path) -> Result<()> {
     command.env("HOME", home.path()).env("PATH", "/usr/bin:/bin");
     let mut client = Client::start(&mut command, Era::Handshake, None);
     ensure_not_root(client.pid())?;
-    check(way, |member, arguments| client.call(&format!("computer_{member}"), arguments))?;
+    check(way, "chromium", |member, arguments| {
+        client.call(&format!("computer_{member}"), arguments)
+    })?;
     ensure!(client.close().success(), "the server did not end well");
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 mod cargo;
 mod container;
-mod job;
+pub mod job;
 
 use std::{fs, path::PathBuf, process::Command};
 
