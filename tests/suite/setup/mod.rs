@@ -3,6 +3,7 @@
 
 mod clients;
 mod packages;
+mod ubuntu;
 
 use std::{
     fs::{self, Permissions},
@@ -56,6 +57,13 @@ impl Machine {
 
     /// Runs `program` on the machine, where nothing else can be written.
     fn command(&self, program: impl Into<PathBuf>) -> Command {
+        let mut command = self.bubblewrap();
+        command.arg(program.into());
+        command
+    }
+
+    /// The same, still open to more mounts.
+    fn bubblewrap(&self) -> Command {
         let mut command = project::bare("bwrap");
         command.args(["--unshare-user", "--uid", &self.user.to_string()]);
         command
@@ -66,7 +74,6 @@ impl Machine {
         for (variable, name) in [("PATH", "bin"), ("HOME", "home")] {
             command.args(["--setenv", variable]).arg(self.path(name));
         }
-        command.arg(program.into());
         command
     }
 

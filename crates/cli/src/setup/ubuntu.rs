@@ -68,8 +68,8 @@ fn write(purpose: &str, (path, text): (&str, &'static str)) -> Step {
 fn may_start() -> bool {
     let as_user = system::sudo_user().map(|user| ["sudo".into(), "--user".into(), user]);
     [STARTER.0, PACKAGED_STARTER].iter().any(|starter| {
-        let mut test = Command::new("env");
-        test.args(as_user.iter().flatten()).args(["test", "-x", starter]);
+        let mut test = Command::new("/usr/bin/env");
+        test.args(as_user.iter().flatten()).args(["/usr/bin/test", "-x", starter]);
         test.status().is_ok_and(|status| status.success())
     })
 }
