@@ -13,12 +13,13 @@ use tempfile::TempDir;
 use crate::shell;
 
 const PAGE: &str = "data:text/html,<meta charset=utf-8><input autofocus style=font-size:60px \
-                    oninput=\"document.title='got:'+value\">";
+                    onfocus=\"document.title='is'+'Ready'\" oninput=\"document.title='got:'+value\">";
 const TEXT: &str = "héllo 天 😀";
 
 /// `call` takes a member's name. The screenshot is saved under the name `way`.
 pub fn check(way: &str, browser: &str, mut call: impl FnMut(&str, Value) -> Reply) -> Result<()> {
     call("launch", json!({"app": browser, "args": [PAGE]})).ok();
+    call("wait_for", json!({"window": "isReady", "timeout": 30})).ok();
     call("type", json!({"text": TEXT})).ok();
     let picture = call("wait_for", json!({"window": format!("got:{TEXT}")})).ok().picture();
     let file = super::folder().join(format!("{way}.png"));

@@ -21,6 +21,10 @@ const LOCKS: [&str; 3] = ["SingletonLock", "SingletonSocket", "SingletonCookie"]
 const AS_ROOT: &[&str] = &["--no-sandbox", "--test-type"];
 
 pub fn folder_of(program: &Program) -> Option<&'static str> {
+    // Ubuntu's snap calls its program chrome.
+    if program.path.ends_with("chromium-browser/chrome") {
+        return Some(".config/chromium");
+    }
     BROWSERS.iter().find(|(name, _)| is(program, name)).map(|(_, folder)| *folder)
 }
 
