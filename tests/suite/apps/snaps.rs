@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use rig::{Session, Setup, json, project, wait_for};
+use rig::{Session, Setup, json, wait_for};
 use tempfile::TempDir;
 
 use super::{home_in, patient};
@@ -79,24 +79,19 @@ impl Ubuntu {
     }
 
     fn serve(&self) -> Session {
-        let mut mounts = String::new();
+        // /snap can be added only to a new root.
+        let mut words = vec![PathBuf::from("bwrap")];
         for folder in fs::read_dir("/").unwrap().map(|entry| entry.unwrap().path()) {
             match folder.read_link() {
-                Ok(target) => mounts += &format!(" --symlink {target:?} {folder:?}"),
-                Err(_) if folder.is_dir() => {
-                    mounts += &format!(" --dev-bind {folder:?} {folder:?}")
-                }
-                Err(_) => {}
+                Ok(target) => words.extend(["--symlink".into(), target, folder]),
+                Err(_) => words.extend(["--dev-bind-try".into(), folder.clone(), folder]),
             }
         }
-        let [snap, opt, starter] = ["snap", "opt", "starter"].map(|it| self.path(it));
-        mounts += &format!(" --bind {snap:?} /snap --bind {opt:?} /opt");
-        mounts += " --ro-bind /usr/lib /snap/core24/7/usr/lib";
-        let script = format!("#!/bin/sh\nexec bwrap {mounts} {:?} \"$@\"", project::binary());
-        // Written by a shell: a file that this process has open for writing cannot be run.
-        let save = ["-c", r#"echo "$1" >"$0"; chmod +x "$0""#, starter.to_str().unwrap(), &script];
-        assert!(project::bare("sh").args(save).status().unwrap().success());
-        let setup = patient(Setup::of(&starter)).env("PATH", "/opt/bin:/usr/bin:/bin");
+        words.extend(["--bind".into(), self.path("snap"), "/snap".into()]);
+        words.extend(["--bind".into(), self.path("opt"), "/opt".into()]);
+        words.extend(["--ro-bind", "/usr/lib", "/snap/core24/7/usr/lib"].map(PathBuf::from));
+        let words: Vec<_> = words.iter().map(|word| word.to_str().unwrap()).collect();
+        let setup = patient(Setup::through(&words)).env("PATH", "/opt/bin:/usr/bin:/bin");
         setup.env("XDG_DATA_DIRS", "/opt/share").start()
     }
 }

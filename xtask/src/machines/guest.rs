@@ -49,10 +49,10 @@ impl Guest {
         let (kernel, job) =
             (archive::kernel(release)?, folder().join(format!("job-{}", release.0)));
         _ = fs::remove_dir_all(&job);
-        fs::create_dir_all(job.join("tests"))?;
+        fs::create_dir_all(&job)?;
         fs::copy(project::binary(), job.join("deskhand"))?;
         fs::copy(build_suite()?, job.join("suite"))?;
-        script(r#"cp -r "$1" "$2/tests""#, &[&project::root().join("tests/pages"), &job])?;
+        script(r#"cp -r "$1/tests" "$2""#, &[&project::root(), &job])?;
         fs::write(job.join("init"), include_str!("init.sh"))?;
         script(INITRD, &[&kernel, &job])?;
         Ok(Self { job })
