@@ -10,7 +10,7 @@ use x11rb::{
     wrapper::ConnectionExt as _,
 };
 
-use crate::{Display, Lines, Process, project, wait_until};
+use crate::{Display, Lines, Process, project, wait_eq, wait_until};
 
 /// The keycodes of a PC keyboard that the tests name.
 const KEYCODES: &[(&str, u8)] = &[
@@ -48,7 +48,10 @@ impl Person<'_> {
     /// Clicks the middle of a window of `desk`, and waits until it has the focus.
     pub fn click_into(self, desk: &Display, window: Window) {
         let rect = desk.rect(window);
-        self.click(rect.x + rect.width / 2, rect.y + rect.height / 2);
+        let (x, y) = (rect.x + rect.width / 2, rect.y + rect.height / 2);
+        self.click(x, y);
+        // The window may have the focus already, which would say nothing about the click.
+        wait_eq((x as i16, y as i16), || desk.pointer());
         wait_until("the clicked window to get the focus", || desk.active_window() == Some(window));
     }
 

@@ -2,6 +2,7 @@
 
 mod guardian;
 mod ledger;
+mod manager;
 mod seat;
 mod watcher;
 
@@ -10,6 +11,7 @@ use std::sync::Arc;
 use deskhand_core::{ToolError, backend::Parts, keys::Chord};
 use guardian::Guardian;
 pub(crate) use ledger::Ledger;
+pub(crate) use manager::ManagerFence;
 use seat::XSeat;
 use watcher::Watcher;
 use x11rb::protocol::xproto::ConnectionExt as _;

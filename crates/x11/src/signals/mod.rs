@@ -18,7 +18,7 @@ pub use procfs::Family;
 use recorder::Recorder;
 use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
 
-use crate::{Address, Area, Link};
+use crate::{Address, Area, Link, real::ManagerFence};
 
 /// Whose threads count as work on the input.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,7 @@ pub struct Applications {
     area: Area,
     recorder: Recorder,
     fence: Fence,
+    manager: ManagerFence,
     family: Family,
 }
 
@@ -43,7 +44,15 @@ impl Applications {
     /// Starts watching the display at `address`, and heeds only what is drawn in `area`.
     pub fn watch(address: &Address, scope: Scope, area: Area) -> crate::Result<Self> {
         let (link, recorder) = (Link::connect(address)?, Recorder::start(address)?);
-        Ok(Self { link, scope, area, recorder, fence: Fence::default(), family: Family::default() })
+        Ok(Self {
+            link,
+            scope,
+            area,
+            recorder,
+            fence: Fence::default(),
+            manager: ManagerFence::default(),
+            family: Family::default(),
+        })
     }
 
     fn processes(&self) -> crate::Result<Vec<u32>> {
@@ -56,12 +65,16 @@ impl Applications {
 
 impl Signals for Applications {
     fn raise_fence(&mut self) -> Result<()> {
+        // Where every client's threads count as work, the manager's do too.
+        if self.scope == Scope::Focused {
+            self.manager.raise();
+        }
         self.fence.raise();
         Ok(())
     }
 
     fn fence_passed(&mut self, patience: Duration) -> Result<bool> {
-        Ok(self.fence.passed(&self.link, patience)?)
+        Ok(self.manager.passed(&self.link, patience)? && self.fence.passed(&self.link, patience)?)
     }
 
     fn drawings(&mut self) -> Result<Vec<Drawing>> {
