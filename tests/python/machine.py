@@ -1,4 +1,4 @@
-"""Runs a command on a machine of the test's own, which has a neighbour on its network.
+"""Runs a command on a machine of the test's own, which has a neighbour and a container.
 
 Start it as root of new user, network and mount namespaces, in which all these addresses lie. Every
 server answers with the name of its host, and then sends back what it gets.
@@ -76,7 +76,14 @@ def main() -> None:
     ip(f"link add far type veth peer name near netns /proc/{os.getpid()}/fd/{machine}")
     bring_up("far", 2)
     servers = listen(b"neighbour")
+    assert LIBC.unshare(NEW_NETWORK) == 0
+    ip(f"link add inner type veth peer name outer netns /proc/{os.getpid()}/fd/{machine}")
+    ip("link set inner up", "address add 203.0.113.2/24 dev inner")
+    servers += listen(b"container")
     assert LIBC.setns(machine, NEW_NETWORK) == 0
+    ip("link add containers up type bridge", "link set outer up master containers")
+    ip("address add 203.0.113.1/24 dev containers")
+    subprocess.run(["mount", "-t", "sysfs", "none", "/sys"], check=True)
     bring_up("near", 1)
     servers += listen(b"machine")
 

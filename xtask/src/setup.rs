@@ -31,6 +31,7 @@ pub const RIG: &[Package] = &[
     ("firefox-esr | firefox", "command -v firefox"),
     ("gimp", "command -v gimp"),
     ("gvncviewer", "command -v gvnccapture"),
+    ("libnss-extrausers", "test -d /var/lib/extrausers"),
     ("libreoffice-calc", "command -v localc"),
     ("libreoffice-gtk3", "test -e /usr/lib/libreoffice/program/libvclplug_gtk3lo.so"),
     ("libreoffice-writer", "command -v lowriter"),

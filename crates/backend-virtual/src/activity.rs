@@ -1,11 +1,11 @@
 //! Whether applications are at work, as procfs shows it.
 
 use std::{
-    collections::VecDeque,
+    collections::{HashMap, VecDeque},
     fs,
     os::unix::fs::{MetadataExt, PermissionsExt},
     path::{Path, PathBuf},
-    time::{Duration, Instant},
+    time::{Duration, Instant, SystemTime},
 };
 
 use deskhand_x11::procfs::{self, Family};
@@ -32,8 +32,16 @@ pub struct Activity {
     family: Family,
     /// Whether a thread ran, in each recent sample.
     ran: VecDeque<bool>,
+    /// The files that are open for writing, by device and inode.
+    files: HashMap<(u64, u64), File>,
     is_writing: bool,
     next_look_at_files: Instant,
+}
+
+struct File {
+    size_and_time: (u64, SystemTime),
+    /// By our own clock: that of a file server may be off.
+    written_until: Instant,
 }
 
 impl Activity {
@@ -43,6 +51,7 @@ impl Activity {
             home,
             family: Family::default(),
             ran: VecDeque::new(),
+            files: HashMap::new(),
             is_writing: false,
             next_look_at_files: Instant::now(),
         }
@@ -63,8 +72,10 @@ impl Activity {
         self.ran.truncate(RECENT - 1);
         self.ran.push_front(!self.family.busy_threads(self.processes.clone()).is_empty());
         if Instant::now() >= self.next_look_at_files {
-            let mut all = procfs::with_descendants(self.processes.clone());
-            self.is_writing = all.any(|process| self.writes_a_file(process));
+            let all = procfs::with_descendants(self.processes.clone());
+            let folders = all.flat_map(|process| fs::read_dir(format!("/proc/{process}/fd")));
+            let mut descriptors = folders.flatten().flatten();
+            self.is_writing = descriptors.any(|entry| self.is_being_written(&entry.path()));
             self.next_look_at_files = Instant::now() + FILES_INTERVAL;
         }
         if self.is_writing {
@@ -74,12 +85,7 @@ impl Activity {
         if runs * 3 >= RECENT { Doing::Computing } else { Doing::Nothing }
     }
 
-    fn writes_a_file(&self, process: u32) -> bool {
-        let Ok(descriptors) = fs::read_dir(format!("/proc/{process}/fd")) else { return false };
-        descriptors.flatten().any(|entry| self.is_being_written(&entry.path()))
-    }
-
-    fn is_being_written(&self, descriptor: &Path) -> bool {
+    fn is_being_written(&mut self, descriptor: &Path) -> bool {
         if !descriptor.read_link().is_ok_and(|path| self.may_be_document(&path)) {
             return false;
         }
@@ -87,11 +93,19 @@ impl Activity {
         let (Ok(link), Ok(file)) = (descriptor.symlink_metadata(), descriptor.metadata()) else {
             return false;
         };
-        let age = file.modified().ok().and_then(|changed| changed.elapsed().ok());
-        link.permissions().mode() & 0o200 != 0
-            && file.is_file()
-            && file.nlink() > 0
-            && age.is_some_and(|age| age < WRITING_GAP)
+        if link.permissions().mode() & 0o200 == 0 || !file.is_file() || file.nlink() == 0 {
+            return false;
+        }
+        let changed = file.modified().unwrap_or(SystemTime::UNIX_EPOCH);
+        let (now, size_and_time) = (Instant::now(), (file.len(), changed));
+        let known = self.files.entry((file.dev(), file.ino())).or_insert_with(|| {
+            let age = changed.elapsed().unwrap_or_default();
+            File { size_and_time, written_until: now + WRITING_GAP.saturating_sub(age) }
+        });
+        if known.size_and_time != size_and_time {
+            *known = File { size_and_time, written_until: now + WRITING_GAP };
+        }
+        now < known.written_until
     }
 
     /// A browser writes to its profile and its cache all the time.

@@ -81,7 +81,7 @@ impl Closer {
     }
 
     /// Closes what will close, and ends nothing.
-    pub fn close_windows(&self, is_cancelled: &dyn Fn() -> bool) -> Result<Unfinished> {
+    pub fn close_windows(&self, is_cancelled: &dyn Fn() -> bool) -> Unfinished {
         self.applications.close(REST, is_cancelled)
     }
 
@@ -101,7 +101,7 @@ impl Closer {
                 writing: status & WRITING_BIT != 0,
             }),
             // Somebody has killed it.
-            None => self.close_windows(&|| false),
+            None => Ok(self.close_windows(&|| false)),
         }
     }
 
@@ -149,7 +149,7 @@ fn serve(mut channel: UnixStream, mut applications: Applications, line: RawFd, l
         applications.programs.retain(|&program| procfs::is_alive(program));
     };
     fork::end_after(LAST_SECOND);
-    let unfinished = applications.close(rest, &|| false).unwrap_or_default();
+    let unfinished = applications.close(rest, &|| false);
 
     _ = channel.set_nonblocking(true);
     let server_has_gone = matches!(channel.read(&mut message), Ok(0));

@@ -7,7 +7,7 @@ use std::{
 };
 
 use deskhand_core::{
-    Result,
+    ErrorKind, Result,
     backend::{Unfinished, Window, Windows},
     protocol::WindowChange,
 };
@@ -37,94 +37,129 @@ pub struct Applications {
 }
 
 struct Closing<'a> {
-    windows: WindowList,
+    windows: OpenWindows<'a>,
     activity: Activity,
     deadline: Instant,
     is_cancelled: &'a dyn Fn() -> bool,
 }
 
+/// The windows as they were last seen. A display that stalls is no reason to end a save.
+struct OpenWindows<'a> {
+    display: &'a Address,
+    list: Option<WindowList>,
+    ids: Vec<u64>,
+    /// Those of them that are no splash screen or the like.
+    open: Vec<Window>,
+    is_stalled: bool,
+}
+
 impl Applications {
     /// Work counts as finished after `rest` without any. What is unfinished at the end runs on.
-    pub fn close(&self, rest: Duration, is_cancelled: &dyn Fn() -> bool) -> Result<Unfinished> {
+    pub fn close(&self, rest: Duration, is_cancelled: &dyn Fn() -> bool) -> Unfinished {
         let mut closing = Closing {
-            windows: WindowList::open(&self.display, Area::default())?,
+            windows: OpenWindows::of(&self.display),
             activity: Activity::new(self.programs.clone(), self.home.clone()),
             deadline: Instant::now() + LIMIT,
             is_cancelled,
         };
-        let open = closing.open_windows()?;
-        if closing.wait_for_rest(rest, rest)? == Doing::Writing || is_cancelled() {
-            return Ok(Unfinished { windows: open.len(), writing: true });
+        let mut doing = closing.wait_for_rest(rest, rest);
+        if doing != Doing::Writing && !is_cancelled() {
+            doing = closing.ask_all();
         }
-        closing.ask_all()
+        let unseen = closing.windows.is_stalled && !closing.activity.has_ended();
+        let windows = closing.windows.open.len().max(unseen.into());
+        Unfinished { windows, writing: doing == Doing::Writing }
     }
 }
 
 impl Closing<'_> {
-    fn ask_all(&mut self) -> Result<Unfinished> {
-        let mut asked = to_be_asked(self.open_windows()?);
+    fn ask_all(&mut self) -> Doing {
+        let mut asked = to_be_asked(&self.windows.open);
         loop {
-            for &window in &asked {
-                self.windows.change(window, WindowChange::Close)?;
-            }
-            let doing = self.wait_for_rest(REST_WITH_WINDOWS, REST_WITHOUT_WINDOWS)?;
-            let open = self.windows.ids()?;
-            let before = asked.len();
+            self.windows.ask_to_close(&asked);
+            let doing = self.wait_for_rest(REST_WITH_WINDOWS, REST_WITHOUT_WINDOWS);
+            let (before, open) = (asked.len(), &self.windows.ids);
             asked.retain(|window| open.contains(window));
             // An application that is closing one window may ignore the request for another.
             let asks_again = !asked.is_empty() && asked.len() < before && asked.len() == open.len();
             if !asks_again || doing == Doing::Writing {
-                let windows = self.open_windows()?.len();
-                return Ok(Unfinished { windows, writing: doing == Doing::Writing });
+                return doing;
             }
         }
     }
 
     /// Waits until the applications have ended or rested, and says what they were doing last.
-    fn wait_for_rest(&mut self, with_windows: Duration, without: Duration) -> Result<Doing> {
+    fn wait_for_rest(&mut self, with_windows: Duration, without: Duration) -> Doing {
         let began = Instant::now();
-        let (mut open, mut last_work) = (Vec::new(), began);
+        let mut last_work = began;
         loop {
-            let open_now = self.windows.ids()?;
-            if open_now != open {
-                self.open_windows()?;
-                open = open_now;
+            if self.windows.have_changed() {
+                self.activity.watch(self.windows.open.iter().filter_map(|window| window.process));
                 last_work = Instant::now();
             }
-            if open.is_empty() && self.activity.has_ended() {
-                return Ok(Doing::Nothing);
+            let has_windows = !self.windows.ids.is_empty();
+            if !has_windows && self.activity.has_ended() {
+                return Doing::Nothing;
             }
             let doing = self.activity.sample();
-            if doing == Doing::Writing
-                || doing == Doing::Computing && began.elapsed() < COMPUTING_LIMIT
-            {
+            let is_waited_for = match doing {
+                Doing::Nothing => false,
+                Doing::Computing => began.elapsed() < COMPUTING_LIMIT,
+                Doing::Writing => true,
+            };
+            if is_waited_for {
                 last_work = Instant::now();
             }
-            let rest = if open.is_empty() { without } else { with_windows };
-            if last_work.elapsed() >= rest
-                || Instant::now() >= self.deadline
-                || (self.is_cancelled)()
-            {
-                return Ok(doing);
+            let has_rested =
+                last_work.elapsed() >= if has_windows { with_windows } else { without };
+            if has_rested || Instant::now() >= self.deadline || (self.is_cancelled)() {
+                return doing;
             }
             thread::sleep(SAMPLE);
         }
     }
+}
 
-    /// Their processes are watched from now on.
-    fn open_windows(&mut self) -> Result<Vec<Window>> {
-        let mut open = Vec::new();
-        for id in self.windows.ids()? {
-            open.extend(self.windows.describe(id)?);
+impl<'a> OpenWindows<'a> {
+    fn of(display: &'a Address) -> Self {
+        Self { display, list: None, ids: Vec::new(), open: Vec::new(), is_stalled: false }
+    }
+
+    fn have_changed(&mut self) -> bool {
+        // A new connection to a display that has stalled would wait as long again.
+        if self.is_stalled && self.list.is_none() {
+            return false;
         }
-        self.activity.watch(open.iter().filter_map(|window| window.process));
-        Ok(open)
+        let changed = self.look();
+        self.is_stalled = changed.as_ref().is_err_and(|error| error.kind() != ErrorKind::Lost);
+        changed.unwrap_or(false)
+    }
+
+    fn look(&mut self) -> Result<bool> {
+        let list = match &mut self.list {
+            Some(list) => list,
+            none => none.insert(WindowList::open(self.display, Area::default())?),
+        };
+        let ids = list.ids()?;
+        if ids == self.ids {
+            return Ok(false);
+        }
+        let described = ids.iter().filter_map(|&id| list.describe(id).transpose());
+        self.open = described.collect::<Result<_>>()?;
+        self.ids = ids;
+        Ok(true)
+    }
+
+    fn ask_to_close(&mut self, windows: &[u64]) {
+        let Some(list) = &mut self.list else { return };
+        // A window that the request does not reach stays open, and is reported.
+        _ = windows.iter().try_for_each(|&window| list.change(window, WindowChange::Close));
     }
 }
 
 /// To close a dialog is to cancel it, and it may be asking where to save. So only one that is all
 /// that its application shows is asked.
-fn to_be_asked(open: Vec<Window>) -> Vec<u64> {
+fn to_be_asked(open: &[Window]) -> Vec<u64> {
     let has_main_window = |process| open.iter().any(|it| !it.dialog && it.process == process);
     let asked = open.iter().filter(|window| !window.dialog || !has_main_window(window.process));
     asked.map(|window| window.id).collect()

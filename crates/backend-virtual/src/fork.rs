@@ -80,6 +80,19 @@ pub unsafe fn close_all_but(kept: &[RawFd]) {
     }
 }
 
+/// Keeps the descriptors that this process has inherited from the program that it runs next. It may
+/// follow a fork.
+pub fn pass_on_only_standard_streams() {
+    // SAFETY: both calls set a flag, and close nothing yet. The first needs Linux 5.11.
+    unsafe {
+        if libc::syscall(libc::SYS_close_range, 3, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) < 0 {
+            for descriptor in 3..FALLBACK_END {
+                libc::fcntl(descriptor as RawFd, libc::F_SETFD, libc::FD_CLOEXEC);
+            }
+        }
+    }
+}
+
 pub fn signals(numbers: &[libc::c_int]) -> libc::sigset_t {
     let mut set = MaybeUninit::uninit();
     // SAFETY: `sigemptyset` initialises the set before anything else uses it.

@@ -23,7 +23,9 @@ use apps::{AccessibilityBus, Apps, Surroundings};
 use closer::{Closer, Lifelines};
 use deskhand_core::{
     Result,
-    backend::{Abilities, Finding, Life, Options, Parts, Registration, Unfinished, inventory},
+    backend::{
+        Abilities, Finding, Life, Options, Parts, Registration, Sandbox, Unfinished, inventory,
+    },
     protocol::Tool,
 };
 use deskhand_x11::{Area, Selection, SelectionPaster, WindowList};
@@ -69,6 +71,7 @@ fn open(options: &Options) -> Result<Parts> {
     let surroundings = Surroundings {
         display: address.display.clone(),
         display_socket: xvfb.socket.clone(),
+        display_process: xvfb.id(),
         lifelines: lifelines.clone(),
         closer: closer.clone(),
     };
@@ -80,7 +83,11 @@ fn open(options: &Options) -> Result<Parts> {
 }
 
 fn examine(options: &Options) -> Vec<Finding> {
-    Finding::from_trial(open(options), options)
+    let mut findings = Finding::from_trial(open(options), options);
+    if options.launching.sandbox == Sandbox::On {
+        findings.push(Finding::optional("memory", apps::limit_slice()));
+    }
+    findings
 }
 
 fn abilities(
@@ -110,7 +117,7 @@ impl Life for Processes {
     }
 
     fn close_windows(&mut self, is_cancelled: &dyn Fn() -> bool) -> Result<Unfinished> {
-        self.closer.borrow().close_windows(is_cancelled)
+        Ok(self.closer.borrow().close_windows(is_cancelled))
     }
 
     fn finish(&mut self) -> Result<Unfinished> {

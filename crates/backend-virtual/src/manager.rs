@@ -6,6 +6,7 @@ use deskhand_x11::{Address, Link, fit_new_windows};
 use crate::{
     lifeline::Lifeline,
     process::{self, Process},
+    seccomp::Filter,
 };
 
 pub struct Manager {
@@ -27,6 +28,7 @@ impl Manager {
         // home, it reads none of the user's files and writes no log.
         command.env("DISPLAY", &address.display).env("XCOMPOSEFILE", "/dev/null");
         command.env("HOME", "/dev/null").env("LANG", "C.UTF-8");
+        Filter::for_window_manager()?.apply_to(&mut command);
         let mut process = Process::spawn(command, lifeline)?;
 
         let link = Link::connect(address)?;

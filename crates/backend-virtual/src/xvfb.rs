@@ -1,11 +1,9 @@
 //! The X server.
 
-#![allow(unsafe_code)]
-
 use std::{
     fs,
     io::{self, BufRead, BufReader},
-    os::unix::{fs::MetadataExt, process::CommandExt},
+    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -67,9 +65,7 @@ impl Xvfb {
                 _ => (process::command("Xvfb"), geteuid().as_raw()),
             };
             if is_confining {
-                let filter = Filter::for_display()?;
-                // SAFETY: `apply` makes system calls and nothing else.
-                unsafe { command.pre_exec(move || filter.apply()) };
+                Filter::for_display()?.apply_to(&mut command);
             }
             let number = place.free_number()?;
             if let Some(process) = listen(command, number, options.size, &cookie, lifeline)? {
@@ -79,6 +75,10 @@ impl Xvfb {
             }
         }
         Err(ToolError::new("Xvfb does not start; the user can run `Xvfb :99` to see why"))
+    }
+
+    pub fn id(&self) -> u32 {
+        self.process.0.id()
     }
 
     pub fn check(&mut self) -> Result<()> {

@@ -1,11 +1,15 @@
 //! The flags about applications on a virtual desktop.
 
-use std::{fs, path::PathBuf};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result, ensure};
 use clap::{Args, builder::BoolishValueParser};
 use deskhand_core::{
     backend::{Launching, Registration, Sandbox, Service, UnknownService},
+    exposure::Exposure,
     protocol::{Launch, Tool},
 };
 
@@ -102,11 +106,16 @@ fn services(list: &str) -> Result<Services, UnknownService> {
 
 /// No shell stands between an MCP client's configuration and us, to expand `~`.
 fn expanded(text: &str) -> Result<PathBuf, &'static str> {
-    match PathBuf::from(text).strip_prefix("~") {
-        Ok(rest) => Ok(std::env::home_dir().ok_or("there is no home folder for ~")?.join(rest)),
-        Err(_) if text.is_empty() => Err("it names no folder"),
-        Err(_) => Ok(text.into()),
+    let path = match Path::new(text).strip_prefix("~") {
+        Ok(rest) => std::env::home_dir().ok_or("there is no home folder for ~")?.join(rest),
+        Err(_) if text.is_empty() => return Err("it names no folder"),
+        Err(_) => text.into(),
+    };
+    if Exposure::read().has_link_on(&path) {
+        return Err("it goes through a link that a confined application may have made; name the \
+                    folder that you mean by its own path");
     }
+    Ok(path)
 }
 
 fn folder(text: &str) -> Result<PathBuf, &'static str> {

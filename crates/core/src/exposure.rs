@@ -43,9 +43,40 @@ impl Exposure {
 
     /// Whether `path` lies in one of the folders, or leads through one.
     pub fn covers(&self, path: &Path) -> bool {
-        let mut real = path.ancestors().filter_map(|part| part.canonicalize().ok());
-        real.any(|part| self.0.iter().any(|folder| part.starts_with(folder)))
+        self.0.iter().any(|folder| leads_through(path, folder))
     }
+
+    /// Whether `path` goes by way of a link that an application may have made.
+    pub fn has_link_on(&self, path: &Path) -> bool {
+        links_on(path).iter().any(|link| self.0.iter().any(|folder| link.starts_with(folder)))
+    }
+}
+
+/// Whether `path`, which need not exist, lies in `folder` or goes by way of it.
+pub fn leads_through(path: &Path, folder: &Path) -> bool {
+    let real = path.ancestors().filter_map(|part| part.canonicalize().ok());
+    real.chain(links_on(path)).any(|part| part.starts_with(folder))
+}
+
+/// Where the links really are that `path` goes through, with those that they lead to.
+fn links_on(path: &Path) -> Vec<PathBuf> {
+    let mut links = Vec::new();
+    let mut paths: Vec<_> = std::path::absolute(path).into_iter().collect();
+    while let Some(path) = paths.pop() {
+        // Without a closing slash, which would have the link followed.
+        let path: PathBuf = path.components().collect();
+        for part in path.ancestors() {
+            if let Ok(target) = part.read_link()
+                && let Some(Ok(folder)) = part.parent().map(Path::canonicalize)
+                && let link = folder.join(part.file_name().unwrap_or_default())
+                && !links.contains(&link)
+            {
+                links.push(link);
+                paths.push(folder.join(target));
+            }
+        }
+    }
+    links
 }
 
 fn state() -> Option<PathBuf> {

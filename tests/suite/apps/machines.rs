@@ -82,6 +82,17 @@ fn doctor_shows_a_page_in_a_browser_and_fails_when_none_can() {
     assert!(!doctor(PLAIN_USER, &["--share", "/"]).0);
 }
 
+/// As with LDAP or Active Directory: the module that knows the user has no data in the sandbox.
+#[test]
+fn a_user_who_is_not_in_the_password_file_can_launch() {
+    let elsewhere = r#"mount -t tmpfs none /var/lib/extrausers && cd /var/lib/extrausers &&
+        echo 'ada:x:54321:54321::/:/bin/sh' >passwd && echo 'passwd: files extrausers' >switch &&
+        mount --bind switch /etc/nsswitch.conf &&
+        exec unshare --map-user=54321 --map-group=54321 "$0" "$@""#;
+    let (mut session, shared) = sharing(Setup::through(&after(elsewhere)).env("USER", "ada"));
+    assert_eq!(in_terminal(&mut session, shared.path(), "whoami"), "ada\n");
+}
+
 /// As on WSL2.
 #[test]
 fn a_read_only_folder_of_sockets_is_no_obstacle() {

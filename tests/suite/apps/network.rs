@@ -58,6 +58,16 @@ fn other_hosts_are_open_and_this_machine_is_closed_until_it_is_allowed() {
 }
 
 #[test]
+fn a_container_of_this_machine_is_closed_too() {
+    for (flags, expected) in [(&[][..], "-"), (&["--allow-net", "203.0.113.2"], "c")] {
+        assert_eq!(
+            answers(&mut sharing(machine().flags(flags)), &["tcp/203.0.113.2/7001"]),
+            expected
+        );
+    }
+}
+
+#[test]
 fn datagrams_follow_the_same_rule() {
     let script = "/usr/bin/python3 -c \"
 import socket

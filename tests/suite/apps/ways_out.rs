@@ -1,11 +1,18 @@
 //! What a confined application leaves behind, or asks of the display, gives it none of the user's
 //! rights. Each target is the test's own.
 
-use std::{env, fs, path::Path};
+use std::{env, ffi::OsStr, fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use rig::{Setup, json, project};
+use rig::{Process, Setup, json, process::is_alive, project, wait_until};
 use tempfile::TempDir;
-use x11rb::{connection::Connection, protocol::shm::ConnectionExt as _};
+use x11rb::{
+    connection::Connection,
+    protocol::{
+        shm::ConnectionExt as _,
+        xproto::{AtomEnum, ClientMessageEvent, ConnectionExt as _, EventMask, PropMode},
+    },
+    wrapper::ConnectionExt as _,
+};
 
 use super::{PLAIN_USER, in_terminal, sharing};
 
@@ -56,21 +63,105 @@ fn nothing_that_an_application_wrote_is_run_unconfined_later() {
     assert!(ran.exists());
 }
 
+/// What a server with these flags says as it refuses to start.
+fn refusal(mut deskhand: Command, home: &Path, flags: &[&dyn AsRef<OsStr>]) -> String {
+    let output = deskhand.arg("serve").args(flags).env("HOME", home).output().unwrap();
+    assert!(!output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
 #[test]
-fn deskhand_itself_and_its_libraries_cannot_be_replaced() {
-    let project = TempDir::new().unwrap();
-    let [binary, libraries] = ["target/deskhand", "lib"].map(|name| project.path().join(name));
-    let mut copy = project::bare("sh");
-    copy.args(["-c", "mkdir target lib && cp $0 target/deskhand"]).arg(project::binary());
-    assert!(copy.current_dir(&project).status().unwrap().success());
-    let setup = Setup::of(&binary).env("LD_LIBRARY_PATH", libraries);
-    let mut session = setup.env("DESKHAND_SHARE", project.path()).start();
-    let script = format!(
-        "cd {:?}; exec 2>/dev/null; touch target/new && echo writes; mv target/new target/deskhand && \
-         echo replaces; mv target old && echo moves; touch lib/libgcc_s.so.1 && echo library",
-        project.path()
-    );
-    assert_eq!(in_terminal(&mut session, project.path(), &script), "writes\n");
+fn a_folder_that_deskhand_is_loaded_from_is_not_shared_for_writing() {
+    let [home, project] = [(); 2].map(|()| TempDir::new().unwrap());
+    let link = project.path().join("deskhand");
+    symlink(project::binary(), &link).unwrap();
+    let mut commands = [project::bare(link), project::deskhand(), project::deskhand()];
+    commands[1].env("LD_LIBRARY_PATH", project.path().join("not/yet"));
+    commands[2].env("LD_LIBRARY_PATH", "/usr/lib:").current_dir(&project);
+    for command in commands {
+        let said = refusal(command, home.path(), &[&"--share", &project.path()]);
+        assert!(said.contains("Deskhand itself is loaded from"), "{said}");
+    }
+}
+
+#[test]
+fn a_link_or_a_home_that_applications_wrote_is_not_trusted_later() {
+    let (mut session, project) = sharing(Setup::new());
+    let (home, private) = (session.home().to_owned(), TempDir::new().unwrap());
+    let (link, inner) = (project.path().join("out"), project.path().join("inner"));
+    in_terminal(&mut session, project.path(), &format!("ln -s {:?} {link:?}", private.path()));
+    for flag in ["--share", "--share-read-only", "--home"] {
+        let said = refusal(project::deskhand(), &home, &[&flag, &link.join("")]);
+        assert!(said.contains("a link that a confined application may have made"), "{said}");
+    }
+    let said = refusal(project::deskhand(), &home, &[&"--sandbox=off", &"--home", &inner]);
+    assert!(said.contains("cannot be the home with --sandbox off"), "{said}");
+}
+
+#[test]
+fn a_shared_folder_that_is_swapped_for_a_link_shows_nothing_new_to_the_next_launch() {
+    let [outer, private] = [(); 2].map(|()| TempDir::new().unwrap());
+    let folder = outer.path().join("project");
+    fs::create_dir(&folder).unwrap();
+    fs::write(folder.join("file"), "shared").unwrap();
+    fs::write(private.path().join("file"), "private").unwrap();
+    let (mut session, shared) = sharing(Setup::new().flags(&["--share", folder.to_str().unwrap()]));
+    session.ok("launch", json!({"app": "true"}));
+    // As an application of another desktop can, which has the folder around it.
+    fs::rename(&folder, outer.path().join("aside")).unwrap();
+    symlink(private.path(), &folder).unwrap();
+    assert_eq!(in_terminal(&mut session, shared.path(), &format!("cat {folder:?}/file")), "shared");
+}
+
+#[test]
+fn no_descriptor_keyring_or_socket_to_a_hypervisor_is_passed_on() {
+    let script = "test -e /proc/self/fd/77 && echo descriptor; /usr/bin/python3 -c \"
+import ctypes, socket
+if ctypes.CDLL(None).syscall($KEYCTL, 0, -3, 0) > 0: print('keyring')
+try: socket.socket(socket.AF_VSOCK); print('vsock')
+except OSError: pass\"";
+    let script =
+        script.replace("$KEYCTL", if cfg!(target_arch = "x86_64") { "250" } else { "219" });
+    for sandbox in ["on", "off"] {
+        let leaking = Setup::through(&["bash", "-c", r#"exec "$0" "$@" 77</"#]);
+        let (mut session, shared) = sharing(leaking.flags(&["--sandbox", sandbox]));
+        let seen = in_terminal(&mut session, shared.path(), &script);
+        // Not every kernel has the other two.
+        assert_eq!(seen.is_empty(), sandbox == "on", "{seen}");
+    }
+}
+
+#[test]
+fn the_window_manager_can_kill_nothing() {
+    let mut session = Setup::new().start();
+    let (victim, display) = (Process::spawn(project::bare("sleep").arg("600")), session.display());
+    // A window that answers no ping, and names that process as its own.
+    let (x, atom) = (display.connection(), |name: &str| {
+        display.connection().intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom
+    });
+    let (window, mode, none) = (x.generate_id().unwrap(), PropMode::REPLACE, Default::default());
+    x.create_window(0, window, display.root(), 0, 0, 200, 200, 0, 0u16.into(), 0, &none).unwrap();
+    let protocols = [atom("WM_DELETE_WINDOW"), atom("_NET_WM_PING")];
+    let host = fs::read_to_string("/proc/sys/kernel/hostname").unwrap();
+    x.change_property32(mode, window, atom("WM_PROTOCOLS"), AtomEnum::ATOM, &protocols).unwrap();
+    x.change_property32(mode, window, atom("_NET_WM_PID"), AtomEnum::CARDINAL, &[victim.id()])
+        .unwrap();
+    let (machine, text) = (AtomEnum::WM_CLIENT_MACHINE, AtomEnum::STRING);
+    x.change_property8(mode, window, machine, text, host.trim().as_bytes()).unwrap();
+    x.map_window(window).unwrap().check().unwrap();
+    wait_until("the window", || display.active_window() == Some(window));
+    let close = ClientMessageEvent::new(32, window, atom("_NET_CLOSE_WINDOW"), [0, 2, 0, 0, 0]);
+    x.send_event(false, display.root(), EventMask::SUBSTRUCTURE_REDIRECT, close)
+        .unwrap()
+        .check()
+        .unwrap();
+    wait_until("the offer to end it", || {
+        display.active_title().contains("Not Responding") && display.windows().len() == 2
+    });
+
+    session.key("Right Return");
+    wait_until("the attempt", || session.display().active_title().contains("Killing"));
+    assert!(is_alive(victim.id()));
 }
 
 #[test]

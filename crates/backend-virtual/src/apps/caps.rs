@@ -2,66 +2,89 @@
 
 use std::{fs, io, time::Duration};
 
-use deskhand_core::secret;
+use deskhand_core::{Result, ToolError, secret};
 use rustix::process::{Resource, geteuid, getrlimit, setrlimit};
 
 use super::sandbox;
 use crate::process;
 
-/// Processes and threads. A browser with many tabs has about a thousand.
+/// Processes and threads of one desktop. A browser with many tabs has about a thousand.
 const TASKS: u64 = 4096;
+/// All of a user's desktops share its limits. They are not set on a desktop's own scope, whose files
+/// an application could reach from a nested namespace.
+const SLICE: &str = "deskhand.slice";
 const MOVE_TIMEOUT: Duration = Duration::from_secs(2);
 const MANAGER: [&str; 3] =
     ["org.freedesktop.systemd1", "/org/freedesktop/systemd1", "org.freedesktop.systemd1.Manager"];
 
 /// A scope of systemd's, which is the one way for a user to cap memory.
 pub struct Caps {
-    unit: String,
+    /// `None` where there is no systemd to ask.
+    scope: Option<String>,
 }
 
 impl Caps {
     pub fn new() -> io::Result<Self> {
-        Ok(Self { unit: format!("deskhand-{}.scope", secret::unguessable()?) })
+        let name = format!("deskhand-{}.scope", secret::unguessable()?);
+        Ok(Self { scope: limit_slice().is_ok().then_some(name) })
     }
 
-    /// Moves the children of `parent` into the scope. Without systemd, they stay where they are.
-    pub fn add_children_of(&self, parent: u32) {
-        let has_systemd = fs::exists("/run/systemd/system").unwrap_or(false);
-        let children = fs::read_to_string(format!("/proc/{parent}/task/{parent}/children"));
-        for child in children.unwrap_or_default().split_whitespace() {
-            // When memory runs out, the kernel ends it before any program of the user's own.
-            _ = fs::write(format!("/proc/{child}/oom_score_adj"), "1000");
-            // A scope ends with its last process.
-            if has_systemd && !call(&["AttachProcessesToUnit", "ssau", &self.unit, "", "1", child])
-            {
-                self.start_with(child);
-            }
+    /// Puts `process`, and what it starts from now on, under the caps.
+    pub fn add(&self, process: u32) {
+        // When memory runs out, the kernel ends it before any program of the user's own.
+        _ = fs::write(format!("/proc/{process}/oom_score_adj"), "1000");
+        let (Some(scope), process) = (&self.scope, process.to_string()) else { return };
+        // A scope ends with its last process.
+        if !call(&["AttachProcessesToUnit", "ssau", scope, "", "1", &process])
+            && !start_scope(scope, &process)
+        {
+            tracing::warn!("systemd did not take an application, so its memory has no cap");
         }
     }
+}
 
-    fn start_with(&self, child: &str) {
-        let machine = rustix::system::sysinfo();
-        let memory = u128::from(machine.totalram) * u128::from(machine.mem_unit) / 4 * 3;
-        let (memory, tasks) = (memory.to_string(), TASKS.to_string());
-        let properties: [&[&str]; 6] = [
-            &["PIDs", "au", "1", child],
-            &["MemoryMax", "t", &memory],
-            // Swapping would stall the machine long before the application was ended.
-            &["MemorySwapMax", "t", "0"],
-            &["TasksMax", "t", &tasks],
-            // Only such a scope takes further processes, and lives on when one is killed for memory.
-            &["Delegate", "b", "true"],
-            &["CollectMode", "s", "inactive-or-failed"],
-        ];
-        let count = properties.len().to_string();
-        let start = ["StartTransientUnit", "ssa(sv)a(sa(sv))", &self.unit, "fail", &count];
-        if call(&[&start, &properties.concat()[..], &["0"]].concat()) {
-            // systemd answers before it has moved the process.
-            let groups = || fs::read_to_string(format!("/proc/{child}/cgroup"));
-            let has_moved = || Ok(groups().is_ok_and(|groups| groups.contains(&self.unit)));
-            _ = process::comes_up_within(MOVE_TIMEOUT, has_moved, || groups().is_err());
-        }
+/// Sets the limits that all desktops share, and says what they are.
+pub fn limit_slice() -> Result<String> {
+    let uncapped = |why| Err(ToolError::new(format!("applications have no cap on memory: {why}")));
+    if !fs::exists("/run/systemd/system")? {
+        return uncapped("this machine does not run systemd");
     }
+    if !geteuid().is_root() && !fs::exists("/sys/fs/cgroup/cgroup.controllers")? {
+        return uncapped("a user can set one only with version 2 of control groups");
+    }
+    let [three_quarters, half] = [u32::MAX / 4 * 3, u32::MAX / 2].map(|scale| scale.to_string());
+    let request: [&[&str]; 4] = [
+        &["SetUnitProperties", "sba(sv)", SLICE, "true", "3"],
+        &["MemoryMaxScale", "u", &three_quarters],
+        // Swapping would stall the machine long before the application was ended.
+        &["MemorySwapMax", "t", "0"],
+        &["TasksMaxScale", "u", &half],
+    ];
+    if !call(&request.concat()) {
+        return uncapped("the user's systemd does not answer");
+    }
+    Ok("applications can use three quarters of it".into())
+}
+
+fn start_scope(scope: &str, process: &str) -> bool {
+    let tasks = TASKS.to_string();
+    let request: [&[&str]; 7] = [
+        &["StartTransientUnit", "ssa(sv)a(sa(sv))", scope, "fail", "5"],
+        &["PIDs", "au", "1", process],
+        &["Slice", "s", SLICE],
+        &["TasksMax", "t", &tasks],
+        // Only such a scope takes further processes, and lives on when one is killed for memory.
+        &["Delegate", "b", "true"],
+        &["CollectMode", "s", "inactive-or-failed"],
+        &["0"],
+    ];
+    if !call(&request.concat()) {
+        return false;
+    }
+    // systemd answers before it has moved the process.
+    let groups = || fs::read_to_string(format!("/proc/{process}/cgroup"));
+    let has_moved = || Ok(groups().is_ok_and(|groups| groups.contains(scope)));
+    process::comes_up_within(MOVE_TIMEOUT, has_moved, || groups().is_err()).unwrap_or(false)
 }
 
 fn call(method_and_arguments: &[&str]) -> bool {
@@ -72,22 +95,20 @@ fn call(method_and_arguments: &[&str]) -> bool {
     command.status().is_ok_and(|status| status.success())
 }
 
-/// What a process can set for itself, on any system.
+/// The cap that a process can set for itself, on any system. It does not bind root.
 #[derive(Clone, Copy)]
-pub struct ProcessCaps {
-    tasks: u64,
-}
+pub struct TaskLimit(u64);
 
-impl ProcessCaps {
+impl TaskLimit {
     pub fn new() -> Self {
         // Before Linux 5.14 the limit counts all of the user's tasks, and not only the desktop's.
-        Self { tasks: TASKS + u64::from(rustix::system::sysinfo().procs) }
+        Self(TASKS + u64::from(rustix::system::sysinfo().procs))
     }
 
     /// It only makes system calls, so it may follow a fork.
     pub fn apply(self) -> io::Result<()> {
         let mut limit = getrlimit(Resource::Nproc);
-        limit.current = Some(limit.current.unwrap_or(u64::MAX).min(self.tasks));
+        limit.current = Some(limit.current.unwrap_or(u64::MAX).min(self.0));
         limit.maximum = limit.current;
         Ok(setrlimit(Resource::Nproc, limit)?)
     }

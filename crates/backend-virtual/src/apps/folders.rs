@@ -18,7 +18,6 @@ use crate::process;
 const HOME_TIMEOUT: Duration = Duration::from_secs(3);
 /// The name of the folder of all desktops, in [`state`].
 pub const DESKTOPS: &str = "desktops";
-const RESOLVER: &str = "resolv.conf";
 /// Deeper trees of empty folders are left as they are.
 const DEPTH: usize = 16;
 
@@ -29,8 +28,8 @@ pub struct Folders {
     pub temporary: PathBuf,
     /// For sockets and caches. It alone goes with the desktop.
     pub runtime: PathBuf,
-    /// The file that confined applications see as the resolver's configuration.
-    pub resolver: PathBuf,
+    /// For the files that confined applications see in the place of some in `/etc`.
+    pub configuration: PathBuf,
     own: PathBuf,
     /// On the desktop's own folder, and on a home that the user has named.
     locks: Vec<File>,
@@ -72,11 +71,12 @@ impl Folders {
             home: home.map_or_else(|| own.join("home"), Path::to_owned),
             temporary: own.join("tmp"),
             runtime: own.join("run"),
-            resolver: own.join(RESOLVER),
+            configuration: own.join("etc"),
             own,
             locks: vec![lock],
         };
-        for folder in [&folders.runtime, &folders.temporary, &folders.home] {
+        for folder in [&folders.runtime, &folders.configuration, &folders.temporary, &folders.home]
+        {
             private::folder(folder)?;
         }
         presets::prepare_home(&folders.home);
@@ -119,7 +119,7 @@ fn tidy_abandoned(all: &Path) -> io::Result<()> {
 
 fn tidy(own: &Path) {
     _ = fs::remove_dir_all(own.join("run"));
-    _ = fs::remove_file(own.join(RESOLVER));
+    _ = fs::remove_dir_all(own.join("etc"));
     remove_empty(own, DEPTH);
 }
 

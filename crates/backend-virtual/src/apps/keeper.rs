@@ -8,6 +8,7 @@
 #![allow(unsafe_code)]
 
 use std::{
+    fs,
     io::{self, PipeReader, Read},
     os::{
         fd::{AsRawFd, BorrowedFd, RawFd},
@@ -81,6 +82,11 @@ impl Keeper {
 
     pub fn id(&self) -> u32 {
         self.0.id()
+    }
+
+    pub fn children(&self) -> Vec<u32> {
+        let list = fs::read_to_string(format!("/proc/{0}/task/{0}/children", self.id()));
+        list.unwrap_or_default().split_whitespace().flat_map(str::parse).collect()
     }
 
     pub fn has_ended(&mut self) -> bool {

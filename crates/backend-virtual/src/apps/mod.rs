@@ -18,6 +18,7 @@ mod snaps;
 use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
 pub use buses::AccessibilityBus;
+pub use caps::limit_slice;
 use catalogue::Program;
 use deskhand_core::{
     ErrorKind, Result, ToolError,
@@ -44,6 +45,7 @@ pub struct Surroundings {
     /// As in `DISPLAY`.
     pub display: String,
     pub display_socket: PathBuf,
+    pub display_process: u32,
     pub lifelines: Rc<Lifelines>,
     pub closer: Rc<RefCell<Closer>>,
 }
@@ -87,9 +89,7 @@ impl Apps {
 
 /// Refuses settings that can never work.
 pub fn prepare(settings: &Launching) -> Result<()> {
-    if settings.sandbox == Sandbox::On {
-        shares::check(settings)?;
-    }
+    shares::check(settings)?;
     settings.at_start.iter().try_for_each(|launch| resolve(settings, launch).map(drop))
 }
 
@@ -194,6 +194,7 @@ impl Launcher for Apps {
         if session.running() >= RUNNING {
             return Err(ToolError::new(format!("{RUNNING} programs are running; close one first")));
         }
+        shares::check_unchanged(&session.folders.home)?;
         presets::prepare(&mut program, &session.folders.home);
         let report = session.start(&program)?;
         Ok(Box::new(Launched::new(report, settings, launch, &session.folders.home)))

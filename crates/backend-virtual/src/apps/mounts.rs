@@ -1,6 +1,7 @@
 //! The files that a confined application sees.
 
 use std::{
+    collections::BTreeMap,
     env,
     ffi::OsString,
     fs, io,
@@ -61,7 +62,6 @@ pub fn shows(settings: &Launching, path: &Path) -> bool {
 impl Mounts {
     /// The system's folders, and those that the user has opened.
     pub fn new(settings: &Launching) -> Result<Self> {
-        shares::check(settings)?;
         let mut mounts = Self::default();
         for path in SYSTEM.iter().map(Path::new).filter(|path| path.exists()) {
             match path.read_link() {
@@ -77,7 +77,7 @@ impl Mounts {
         }
         settings.shared.iter().for_each(|folder| mounts.writable(folder, folder));
         settings.shared_read_only.iter().for_each(|folder| mounts.read_only(folder, folder));
-        shares::own_code(settings).iter().for_each(|path| mounts.read_only(path, path));
+        mounts.add(Path::new("/var/run"), Content::Link("/run".into()));
         Ok(mounts)
     }
 
@@ -112,7 +112,7 @@ impl Mounts {
     }
 
     /// Makes mount points of the folders between a writable mount and one inside it. Otherwise an
-    /// application could swap one for a link, which the next launch would follow.
+    /// application could move the inner one aside, and put a writable folder in its place.
     fn pin(&mut self) -> io::Result<()> {
         let inner: Vec<_> = self.0.iter().map(|(at, _)| at.clone()).collect();
         for between in inner.iter().flat_map(|at| at.ancestors().skip(1)) {
@@ -129,7 +129,25 @@ impl Mounts {
         Ok(())
     }
 
-    /// As bubblewrap's arguments, outer folders first.
+    /// bubblewrap's arguments for showing an application the tree that [`Self::into_arguments`] built.
+    /// Nothing can be changed at its top, so no application can redirect these mounts.
+    pub fn showing_arguments(&self) -> Vec<OsString> {
+        let mut tops = BTreeMap::new();
+        for (at, content) in &self.0 {
+            // Each application has a /dev of its own.
+            let depth = if at.starts_with("/dev") { usize::MAX } else { 2 };
+            let top: PathBuf = at.components().take(depth).collect();
+            let mount = match content {
+                Content::Link(target) if top == *at => ["--symlink".into(), target.clone()],
+                _ => ["--bind".into(), top.clone()],
+            };
+            tops.insert(top, mount);
+        }
+        let words = tops.into_iter().flat_map(|(top, [option, source])| [option, source, top]);
+        words.chain(["--remount-ro".into(), "/".into()]).map(OsString::from).collect()
+    }
+
+    /// bubblewrap's arguments for building the tree, outer folders first.
     pub fn into_arguments(mut self) -> io::Result<Vec<OsString>> {
         self.pin()?;
         self.0.sort_by(|(one, _), (other, _)| one.cmp(other));

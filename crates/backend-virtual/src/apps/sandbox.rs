@@ -1,6 +1,7 @@
 //! Confinement with bubblewrap.
 
 use std::{
+    env,
     ffi::OsString,
     fs,
     io::{self, BufRead, BufReader},
@@ -11,11 +12,14 @@ use std::{
 };
 
 use deskhand_core::{Result, ToolError, backend::Launching, exposure::Exposure, system_programs};
-use rustix::fs::{Access, access};
+use rustix::{
+    fs::{Access, access},
+    process::{getegid, geteuid},
+};
 
 use super::{
     AccessibilityBus, Surroundings,
-    caps::{Caps, ProcessCaps},
+    caps::{Caps, TaskLimit},
     catalogue::Program,
     folders::Folders,
     keeper::{Keeper, Report},
@@ -23,10 +27,11 @@ use super::{
     shares,
 };
 use crate::{
+    fork,
     lifeline::Lifeline,
     network::{Namespaces, Network, Policy, resolver},
     process::{self, Process},
-    seccomp::Filter,
+    seccomp::{self, Filter},
     xvfb::DISPLAYS,
 };
 
@@ -38,10 +43,13 @@ const OPTIONS: &[&[&str]] = &[
     &["--unshare-user", "--unshare-all", "--share-net", "--cap-drop", "ALL"],
     &["--proc", "/proc", "--dev", "/dev"],
 ];
+const HOST_FILES: [&str; 7] =
+    ["/proc", "/dev/full", "/dev/null", "/dev/random", "/dev/tty", "/dev/urandom", "/dev/zero"];
+const USERS: &str = "/etc/passwd";
 
 pub struct Bubblewrap {
     program: PathBuf,
-    mounts: Vec<OsString>,
+    showing_arguments: Vec<OsString>,
     namespaces: Arc<Namespaces>,
     filter: Filter,
     caps: Caps,
@@ -51,7 +59,7 @@ pub struct Bubblewrap {
 
 /// What `XDG_RUNTIME_DIR` is inside.
 pub fn runtime_folder() -> PathBuf {
-    format!("/run/user/{}", rustix::process::geteuid().as_raw()).into()
+    format!("/run/user/{}", geteuid().as_raw()).into()
 }
 
 pub fn program() -> Result<PathBuf> {
@@ -70,7 +78,11 @@ impl Bubblewrap {
         policy: Option<Arc<Policy>>,
     ) -> Result<Self> {
         let program = program()?;
-        let namespaces = make_namespaces(&program, &surroundings.lifelines.applications)?;
+        let mut exposure = Exposure::read();
+        shares::writable(settings).try_for_each(|folder| exposure.add(folder))?;
+        let mounts = mounts_for(settings, surroundings, folders, accessibility)?;
+        let showing_arguments = mounts.showing_arguments();
+        let namespaces = make_namespaces(&program, mounts, &surroundings.lifelines.applications)?;
         let network = policy.map(|policy| Network::start(&namespaces, policy)).transpose();
         let network = network.map_err(|error| {
             refused(
@@ -79,30 +91,15 @@ impl Bubblewrap {
             )
         })?;
 
-        let mut mounts = Mounts::new(settings)?;
-        let mut exposure = Exposure::read();
-        shares::writable(settings).try_for_each(|folder| exposure.add(folder))?;
-        mounts.writable(&folders.home, &folders.home);
-        mounts.writable(&folders.temporary, "/tmp");
-        mounts.writable(&folders.temporary, "/var/tmp");
-        mounts.writable(&folders.runtime, runtime_folder());
-        let socket = &surroundings.display_socket;
-        for folder in [Path::new(DISPLAYS)].into_iter().chain(accessibility.socket.parent()) {
-            mounts.hide(folder);
-        }
-        mounts.read_only(socket, Path::new(DISPLAYS).join(socket.file_name().unwrap_or_default()));
-        mounts.read_only(&accessibility.socket, &accessibility.socket);
-        // It is often a link into /run.
-        if let Ok(real) = Path::new(resolver::CONFIGURATION).canonicalize() {
-            fs::write(&folders.resolver, resolver::configuration())?;
-            mounts.read_only(&folders.resolver, real);
-        }
+        // Applications can have these two hold any amount of memory for them.
+        let caps = Caps::new()?;
+        accessibility.processes().chain([surroundings.display_process]).for_each(|it| caps.add(it));
         Ok(Self {
             program,
-            mounts: mounts.into_arguments()?,
+            showing_arguments,
             namespaces: Arc::new(namespaces),
             filter: Filter::for_applications()?,
-            caps: Caps::new()?,
+            caps,
             network,
         })
     }
@@ -120,7 +117,7 @@ impl Bubblewrap {
         let (more_arguments, hold) = io::pipe()?;
         let mut command = process::command(&self.program);
         command.args(["--args", &more_arguments.as_raw_fd().to_string()]);
-        command.args(OPTIONS.concat()).args(&self.mounts);
+        command.args(OPTIONS.concat()).args(&self.showing_arguments);
         for (name, value) in variables {
             command.args(["--setenv", name]).arg(value);
         }
@@ -130,24 +127,72 @@ impl Bubblewrap {
         command.args(program.bubblewrap_arguments()).args(&program.arguments);
 
         let (namespaces, filter) = (self.namespaces.clone(), self.filter.clone());
-        let process_caps = ProcessCaps::new();
+        let task_limit = TaskLimit::new();
         let (keeper, report) = Keeper::spawn(command, lifeline, move || {
+            fork::pass_on_only_standard_streams();
             rustix::io::fcntl_setfd(&more_arguments, rustix::io::FdFlags::empty())?;
             namespaces.enter()?;
-            process_caps.apply()?;
+            task_limit.apply()?;
+            seccomp::leave_keyring();
             filter.apply()
         })?;
-        self.caps.add_children_of(keeper.id());
+        keeper.children().into_iter().for_each(|child| self.caps.add(child));
         drop(hold);
         Ok((keeper, report))
     }
 }
 
-/// bubblewrap makes them, because a system that restricts namespaces allows them by program.
-fn make_namespaces(bubblewrap: &Path, lifeline: &Lifeline) -> Result<Namespaces> {
+fn mounts_for(
+    settings: &Launching,
+    surroundings: &Surroundings,
+    folders: &Folders,
+    accessibility: &AccessibilityBus,
+) -> Result<Mounts> {
+    let mut mounts = Mounts::new(settings)?;
+    mounts.writable(&folders.home, &folders.home);
+    mounts.writable(&folders.temporary, "/tmp");
+    mounts.writable(&folders.temporary, "/var/tmp");
+    mounts.writable(&folders.runtime, runtime_folder());
+    let socket = &surroundings.display_socket;
+    for folder in [Path::new(DISPLAYS)].into_iter().chain(socket.parent()) {
+        mounts.hide(folder);
+    }
+    mounts.read_only(socket, Path::new(DISPLAYS).join(socket.file_name().unwrap_or_default()));
+    mounts.read_only(accessibility.folder(), accessibility.folder());
+
+    let mut replaced = vec![(resolver::CONFIGURATION, resolver::configuration())];
+    replaced.extend(users_with_own(&folders.home).map(|users| (USERS, users)));
+    for (number, (path, content)) in replaced.into_iter().enumerate() {
+        // The resolver's is often a link into /run.
+        let Ok(real) = Path::new(path).canonicalize() else { continue };
+        let stand_in = folders.configuration.join(number.to_string());
+        fs::write(&stand_in, content)?;
+        mounts.read_only(&stand_in, real);
+    }
+    Ok(mounts)
+}
+
+/// [`USERS`] with a line for the user, if it lacks one: a directory service is out of reach inside.
+fn users_with_own(home: &Path) -> Option<String> {
+    let (user, group) = (geteuid().as_raw().to_string(), getegid().as_raw());
+    let users = fs::read_to_string(USERS).ok()?;
+    if users.lines().any(|line| line.split(':').nth(2) == Some(&user)) {
+        return None;
+    }
+    let name = env::var("USER").unwrap_or_else(|_| "user".into());
+    Some(format!("{name}:x:{user}:{group}::{}:/bin/sh\n{users}", home.display()))
+}
+
+/// The files are mounted once, before any application runs that could put a link in their way.
+/// bubblewrap does it, because a system that restricts namespaces allows them by program.
+fn make_namespaces(bubblewrap: &Path, mounts: Mounts, lifeline: &Lifeline) -> Result<Namespaces> {
     let mut command = process::command(bubblewrap);
-    command.args(["--unshare-user", "--unshare-net", "--dev-bind", "/", "/", "--"]);
-    command.args(["/bin/sh", "-c", "echo $$; read _"]);
+    command.args(["--unshare-user", "--unshare-net"]);
+    // Each application's own /proc and /dev are made from these, which it does not get.
+    for path in HOST_FILES {
+        command.args(["--dev-bind", path, path]);
+    }
+    command.args(mounts.into_arguments()?).args(["--", "/bin/sh", "-c", "echo $$; read _"]);
     let (said, says) = io::pipe()?;
     command.stdin(Stdio::piped()).stdout(says.try_clone()?).stderr(says);
     let mut holder = Process::spawn(command, lifeline)?;

@@ -15,6 +15,7 @@ use super::{
     keeper::{Keeper, Report},
     mounts,
     sandbox::{self, Bubblewrap},
+    shares,
 };
 use crate::{
     network::{Network, Policy},
@@ -61,6 +62,7 @@ impl Session {
         policy: Option<Arc<Policy>>,
     ) -> Result<Self> {
         let confined = settings.sandbox == Sandbox::On;
+        shares::check(settings)?;
         let folders = Folders::create(settings.home.as_deref())?;
         let (mut sandbox, mut runtime) = (None, folders.runtime.clone());
         if confined {

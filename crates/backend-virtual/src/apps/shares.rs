@@ -5,7 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use deskhand_core::{Result, ToolError, backend::Launching, exposure, notice};
+use deskhand_core::{
+    Result, ToolError,
+    backend::{Launching, Sandbox},
+    exposure::{self, Exposure},
+    notice,
+};
 
 use super::{folders, sandbox};
 use crate::xvfb::{self, DISPLAYS};
@@ -45,17 +50,41 @@ pub fn writable(settings: &Launching) -> impl Iterator<Item = &Path> {
 
 /// Refuses a folder through which applications would get out.
 pub fn check(settings: &Launching) -> Result<()> {
-    opened(settings).try_for_each(check_readable)?;
-    writable(settings).try_for_each(check_writable)
+    if settings.sandbox == Sandbox::On {
+        opened(settings).try_for_each(check_readable)?;
+        return writable(settings).try_for_each(check_writable);
+    }
+    let Some(home) = settings.home.as_ref().filter(|home| Exposure::read().covers(home)) else {
+        return Ok(());
+    };
+    Err(ToolError::new(format!(
+        "{} cannot be the home with --sandbox off: confined applications have been able to write \
+         there, and its settings would run with the user's rights. If the user trusts it, they can \
+         copy it to a new folder and name that",
+        home.display()
+    )))
 }
 
-/// What the next Deskhand will load as it starts, where that lies in a writable folder: a project
-/// may well hold the binary, or a library folder of the user's.
-pub fn own_code(settings: &Launching) -> Vec<PathBuf> {
-    let lists = ["LD_LIBRARY_PATH", "LD_PRELOAD"].map(|it| env::var_os(it).unwrap_or_default());
-    let paths = lists.iter().flat_map(env::split_paths).chain(env::current_exe());
-    let real = paths.filter_map(|path| path.canonicalize().ok());
-    real.filter(|path| writable(settings).any(|folder| path.starts_with(folder))).collect()
+/// An application can put a link in the place of a folder that lies within a writable one.
+pub fn check_unchanged(folder: &Path) -> Result<()> {
+    if folder.canonicalize().is_ok_and(|real| real == folder) {
+        return Ok(());
+    }
+    Err(refusal(folder, "it is missing, or its path is not absolute and free of links"))
+}
+
+/// What Deskhand loads as it starts, and the folders through which it gets there.
+fn own_code() -> Vec<PathBuf> {
+    let started_as = env::args_os().next().map(PathBuf::from);
+    let mut paths: Vec<_> = env::current_exe().into_iter().collect();
+    paths.extend(started_as.filter(|path| path.components().count() > 1));
+    for name in ["LD_LIBRARY_PATH", "LD_PRELOAD"] {
+        let list = env::var_os(name).filter(|list| !list.is_empty());
+        paths.extend(list.iter().flat_map(env::split_paths));
+    }
+    // An empty entry means the working folder.
+    let working_folder = env::current_dir().unwrap_or_default();
+    paths.into_iter().map(|path| working_folder.join(path)).collect()
 }
 
 fn check_readable(folder: &Path) -> Result<()> {
@@ -73,16 +102,19 @@ fn check_readable(folder: &Path) -> Result<()> {
         );
         return Err(refusal(folder, &why));
     }
-    if !folder.canonicalize().is_ok_and(|real| real == folder) {
-        return Err(refusal(
-            folder,
-            "it is missing, or its path is not absolute and free of links",
-        ));
-    }
-    Ok(())
+    check_unchanged(folder)
 }
 
 fn check_writable(folder: &Path) -> Result<()> {
+    // A read-only mount would not do: from a nested namespace, its name can still be replaced.
+    if let Some(path) = own_code().into_iter().find(|path| exposure::leads_through(path, folder)) {
+        let why = format!(
+            "Deskhand itself is loaded from {}, so applications could replace it; the user can \
+             install it elsewhere, take that folder out of LD_LIBRARY_PATH, or use --share-read-only",
+            path.display()
+        );
+        return Err(refusal(folder, &why));
+    }
     let own = OWN_CODE.iter().filter_map(|path| Some(real(env::home_dir()?).join(path)));
     let mut code = SYSTEM_CODE.iter().map(PathBuf::from).chain(own).map(real);
     let Some(code) = code.find(|it| it.starts_with(folder) || folder.starts_with(it)) else {

@@ -10,12 +10,19 @@ use netlink_packet_route::{
     AddressFamily, RouteNetlinkMessage,
     route::{RouteAttribute, RouteMessage, RouteType},
 };
+use rustix::net::netdevice::index_to_name;
 use socket2::{Domain, Socket, Type};
 
 use super::sockets::{Side, SocketMaker};
 
 /// The kernel has answered a request by the time that it is sent, so nothing here waits.
 pub struct Netlink(Socket);
+
+pub struct Route {
+    pub kind: RouteType,
+    /// The name of the link by which it leaves.
+    pub link: String,
+}
 
 impl Netlink {
     /// For the server's own network.
@@ -31,14 +38,20 @@ impl Netlink {
         self.request(change, NLM_F_ACK | NLM_F_CREATE).map(drop)
     }
 
-    /// What kind of route a packet for `address` takes.
-    pub fn route_to(&self, address: IpAddr) -> io::Result<RouteType> {
+    /// The route that a packet for `address` takes.
+    pub fn route_to(&self, address: IpAddr) -> io::Result<Route> {
         let mut question = RouteMessage::default();
         question.header.address_family = family_of(address);
         question.header.destination_prefix_length = bits_of(address);
         question.attributes.push(RouteAttribute::Destination(address.into()));
         match self.request(RouteNetlinkMessage::GetRoute(question), 0)? {
-            Some(RouteNetlinkMessage::NewRoute(route)) => Ok(route.header.kind),
+            Some(RouteNetlinkMessage::NewRoute(route)) => {
+                let link = route.attributes.iter().find_map(|attribute| match attribute {
+                    RouteAttribute::Oif(index) => index_to_name(&self.0, *index).ok(),
+                    _ => None,
+                });
+                Ok(Route { kind: route.header.kind, link: link.unwrap_or_default() })
+            }
             _ => Err(io::ErrorKind::InvalidData.into()),
         }
     }

@@ -3,7 +3,8 @@
 use std::{
     collections::BTreeSet,
     fs, io,
-    net::{IpAddr, SocketAddr},
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    path::Path,
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
@@ -14,9 +15,16 @@ use super::{netlink::Netlink, resolver};
 
 /// The most refusals that wait to be told.
 const REMEMBERED: usize = 8;
+/// Where clouds hand out a machine's credentials at an address that is not link-local.
+const METADATA_SERVICES: [IpAddr; 4] = [
+    IpAddr::V4(Ipv4Addr::new(100, 100, 100, 200)),
+    IpAddr::V4(Ipv4Addr::new(168, 63, 129, 16)),
+    IpAddr::V6(Ipv6Addr::new(0xfd00, 0xec2, 0, 0, 0, 0, 0, 0x254)),
+    IpAddr::V6(Ipv6Addr::new(0xfd20, 0xce, 0, 0, 0, 0, 0, 0x254)),
+];
 
-/// Other hosts are open. This machine and link-local addresses are closed, except for the services
-/// that the user has allowed.
+/// Other hosts are open. This machine, its containers and link-local addresses are closed, except for
+/// the services that the user has allowed.
 pub struct Policy(Mutex<State>);
 
 struct State {
@@ -64,12 +72,16 @@ impl Policy {
         }
         let (address, port) = (destination.ip().to_canonical(), destination.port());
         let state = self.state();
+        // WSL2 can route loopback addresses as it does those of other hosts.
+        let is_loopback = address.is_loopback() || address.is_unspecified();
         let is_open = match state.routes.route_to(address) {
-            Ok(RouteType::Local) => state.allows(None, port),
-            Ok(RouteType::Unicast) => !is_link_local(address),
+            Ok(route) if is_loopback || route.kind == RouteType::Local => state.allows(None, port),
+            Ok(route) if route.kind == RouteType::Unicast => {
+                !is_beside_this_machine(address) && !stays_on_this_machine(&route.link)
+            }
             _ => return Verdict::Unreachable,
         };
-        if is_open || state.allows(Some(address), port) {
+        if is_open || state.allows(Some(address), port) || resolver::is_server(destination) {
             return Verdict::Open((address, port).into());
         }
         Verdict::Closed(Service::at(address, Some(port)))
@@ -113,11 +125,23 @@ impl State {
     }
 }
 
-fn is_link_local(address: IpAddr) -> bool {
-    match address {
+/// Whether only this machine can reach `address`, which a service there may take for proof enough.
+fn is_beside_this_machine(address: IpAddr) -> bool {
+    let is_link_local = match address {
         IpAddr::V4(address) => address.is_link_local(),
         IpAddr::V6(address) => address.is_unicast_link_local(),
-    }
+    };
+    is_link_local || METADATA_SERVICES.contains(&address)
+}
+
+/// Whether `link` is a bridge to this machine's containers or guests, with no port to a network.
+fn stays_on_this_machine(link: &str) -> bool {
+    let links = Path::new("/sys/class/net");
+    let Ok(ports) = fs::read_dir(links.join(link).join("brif")) else { return false };
+    // Hardware has a device, and a bond or a VLAN has a link below it.
+    let leads_out = |name: &str| name == "device" || name.starts_with("lower_");
+    let files = ports.flatten().flat_map(|port| fs::read_dir(links.join(port.file_name())));
+    !files.flatten().flatten().any(|file| leads_out(&file.file_name().to_string_lossy()))
 }
 
 /// The TCP ports on which something listens in the server's own network.

@@ -12,9 +12,9 @@ use socket2::{Domain, SockRef, Socket, Type};
 use tokio::{
     io::copy_bidirectional_with_sizes,
     net::{TcpSocket, TcpStream, UdpSocket},
-    sync::mpsc,
+    sync::Notify,
     task::JoinSet,
-    time::timeout,
+    time::sleep,
 };
 
 use super::{
@@ -28,8 +28,6 @@ use super::{
 /// The most that one desktop has open of each kind. A browser keeps up to 256 connections.
 pub const MOST_OPEN: usize = 1024;
 const COPY_BUFFER: usize = 32 << 10;
-/// Datagrams that wait to be sent for one socket; further ones are dropped.
-const DATAGRAM_QUEUE: usize = 256;
 /// How long replies can come after the last datagram. Each look-up of a name has a new socket.
 const DATAGRAM_TIMEOUT: Duration = Duration::from_secs(120);
 const LOOK_UP_TIMEOUT: Duration = Duration::from_secs(10);
@@ -38,6 +36,26 @@ pub struct Relay {
     sockets: Arc<SocketMaker>,
     policy: Arc<Policy>,
     answerer: Answerer,
+}
+
+/// The socket that stands in for one of an application's, towards one destination.
+struct Sender {
+    socket: UdpSocket,
+    has_sent: Notify,
+}
+
+impl Sender {
+    fn open(address: SocketAddr) -> io::Result<Arc<Self>> {
+        let socket = Socket::new(Domain::for_address(address), Type::DGRAM.nonblocking(), None)?;
+        socket.connect(&address.into())?;
+        Ok(Arc::new(Self { socket: UdpSocket::from_std(socket.into())?, has_sent: Notify::new() }))
+    }
+
+    /// A datagram for which the kernel has no room is lost, as on any network.
+    fn send(&self, payload: &[u8]) {
+        _ = SockRef::from(&self.socket).send(payload);
+        self.has_sent.notify_one();
+    }
 }
 
 impl Relay {
@@ -74,16 +92,19 @@ impl Relay {
                                     }
                                 }
                                 (ends, Packet::Datagram(payload)) => {
-                                    if senders.len() < MOST_OPEN && !senders.contains_key(&ends) {
-                                        let (sender, payloads) = mpsc::channel(DATAGRAM_QUEUE);
-                                        senders.insert(ends, sender);
-                                        datagram_tasks.spawn(self.clone().datagrams(ends, payloads));
-                                    }
-                                    if let Some(sender) = senders.get(&ends) {
-                                        _ = sender.try_send(payload);
-                                    }
-                                }
-                                (_, Packet::Refusal) => {}
+                                    if senders.len() < MOST_OPEN
+                            && !senders.contains_key(&ends)
+                            && let Verdict::Open(address) = self.policy.judge(ends.to)
+                            && let Ok(sender) = Sender::open(address)
+                        {
+                            senders.insert(ends, sender.clone());
+                            datagram_tasks.spawn(self.clone().pass_replies(ends, sender));
+                        }
+                        if let Some(sender) = senders.get(&ends) {
+                            sender.send(&payload);
+                        }
+                    }
+                    (_, Packet::Refusal) => {}
                             },
                         }
         }
@@ -126,33 +147,24 @@ impl Relay {
         TcpSocket::from_std_stream(socket.into()).connect(ends.from).await
     }
 
-    async fn datagrams(self: Arc<Self>, ends: Ends, mut payloads: mpsc::Receiver<Vec<u8>>) -> Ends {
-        let Verdict::Open(address) = self.policy.judge(ends.to) else { return ends };
-        let Ok(outside) = datagram_socket(address) else { return ends };
-        let limit =
-            if address.port() == resolver::PORT { LOOK_UP_TIMEOUT } else { DATAGRAM_TIMEOUT };
+    async fn pass_replies(self: Arc<Self>, ends: Ends, sender: Arc<Sender>) -> Ends {
+        let is_look_up = ends.to.port() == resolver::PORT;
+        let limit = if is_look_up { LOOK_UP_TIMEOUT } else { DATAGRAM_TIMEOUT };
         let mut reply = Vec::with_capacity(packets::LARGEST);
-        // An error is about one datagram, which is lost.
-        let mut pass_one = async || {
+        loop {
             reply.clear();
             tokio::select! {
-                Some(payload) = payloads.recv() => drop(outside.send(&payload).await),
-                received = outside.recv_buf(&mut reply) => {
+                () = sleep(limit) => return ends,
+                () = sender.has_sent.notified() => {}
+                // An error is about one datagram, which is lost.
+                received = sender.socket.recv_buf(&mut reply) => {
                     if received.is_ok() {
                         self.answerer.datagram(ends, &reply);
                     }
                 }
             }
-        };
-        while timeout(limit, pass_one()).await.is_ok() {}
-        ends
+        }
     }
-}
-
-fn datagram_socket(address: SocketAddr) -> io::Result<UdpSocket> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM.nonblocking(), None)?;
-    socket.connect(&address.into())?;
-    UdpSocket::from_std(socket.into())
 }
 
 /// Copies between two connections until both have ended.

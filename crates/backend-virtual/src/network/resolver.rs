@@ -26,8 +26,17 @@ pub fn configuration() -> String {
 /// The name server for which `destination` stands now: the machine may have changed networks.
 pub(super) fn server_behind(destination: SocketAddr) -> Option<SocketAddr> {
     let index = STAND_INS.iter().position(|&it| destination == (it, PORT).into())?;
-    let servers = servers(&fs::read_to_string(CONFIGURATION).unwrap_or_default());
+    let servers = current_servers();
     Some(servers[index % servers.len()])
+}
+
+/// Applications see the machine's own file once that has been replaced, which takes ours off it.
+pub(super) fn is_server(destination: SocketAddr) -> bool {
+    destination.port() == PORT && current_servers().contains(&destination)
+}
+
+fn current_servers() -> Vec<SocketAddr> {
+    servers(&fs::read_to_string(CONFIGURATION).unwrap_or_default())
 }
 
 /// At least one: with none listed, the C library asks this machine.

@@ -100,7 +100,7 @@ impl Drop for SocketMaker {
 
 /// Answers requests until the server has gone.
 fn serve(channel: &UnixStream, namespaces: &Namespaces) -> i32 {
-    let gateway = namespaces.enter().and_then(|()| make_gateway()).map_err(number_of);
+    let gateway = namespaces.enter_network().and_then(|()| make_gateway()).map_err(number_of);
     let mut request = Request::default();
     while rustix::io::read(channel, request.as_flattened_mut()) == Ok(size_of::<Request>()) {
         let made = match &gateway {
