@@ -14,6 +14,7 @@ mod manager;
 mod network;
 mod process;
 mod seccomp;
+mod socket_folder;
 mod vnc;
 mod xvfb;
 

@@ -3,7 +3,6 @@
 use std::{
     fs,
     io::{self, BufRead, BufReader},
-    os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
@@ -12,7 +11,7 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Options, Sandbox},
     picture::Size,
-    private, secret,
+    secret,
 };
 use deskhand_x11::{Address, Error, Link};
 use rustix::{
@@ -27,10 +26,12 @@ use crate::{
     lifeline::Lifeline,
     process::{self, Process, START_TIMEOUT},
     seccomp::Filter,
+    socket_folder::SocketFolder,
 };
 
 /// Where X servers put their sockets.
 pub const DISPLAYS: &str = "/tmp/.X11-unix";
+const TEMPORARY: &str = "/tmp";
 /// Display numbers are drawn from here: clear of real displays, and rarely the same twice, so that
 /// a stale `DISPLAY` does not lead to another agent's desktop.
 const NUMBERS: std::ops::Range<u32> = 100..1000;
@@ -41,6 +42,7 @@ pub struct Xvfb {
     pub address: Address,
     pub socket: PathBuf,
     process: Process,
+    spare: Option<SocketFolder>,
 }
 
 pub fn check_size(size: Size) -> Result<()> {
@@ -54,27 +56,37 @@ pub fn check_size(size: Size) -> Result<()> {
 impl Xvfb {
     pub fn start(options: &Options, lifeline: &Lifeline) -> Result<Self> {
         check_size(options.size)?;
-        let (cookie, place) = (secret::bytes()?, Place::choose()?);
+        let (cookie, spare) = (secret::bytes()?, spare_folder()?);
+        let folder = spare.as_ref().map_or(Path::new(DISPLAYS), |spare| &spare.0);
         let is_confining = options.launching.sandbox == Sandbox::On;
         // Two servers can still pick one number; the loser exits, and tries another.
-        for attempt in 0..ATTEMPTS {
-            // A system that refuses the sandbox can still have a display.
-            let is_moved = place.is_spare && is_confining && attempt + 1 < ATTEMPTS;
-            let (mut command, user) = match sandbox::program() {
-                Ok(bubblewrap) if is_moved => (place.moving_command(&bubblewrap), 0),
-                _ => (process::command("Xvfb"), geteuid().as_raw()),
-            };
+        for attempt in 1..=ATTEMPTS {
+            let (mut command, mut user) = (process::command("Xvfb"), geteuid().as_raw());
+            // The last attempt goes without, since a system that refuses namespaces can have a display.
+            if spare.is_some()
+                && is_confining
+                && attempt < ATTEMPTS
+                && let Ok(bubblewrap) = sandbox::program()
+            {
+                command = command_with_spare_folder(&bubblewrap, folder);
+                user = 0;
+            }
             if is_confining {
                 Filter::for_display()?.apply_to(&mut command);
             }
-            let number = place.free_number()?;
+            let number = free_number()?;
             if let Some(process) = listen(command, number, options.size, &cookie, lifeline)? {
                 let address = Address { display: format!(":{number}"), cookie: Some(cookie) };
                 Link::connect(&address)?.admit_user(user)?;
-                return Ok(Self { address, socket: place.socket(number), process });
+                return Ok(Self { address, socket: socket_in(folder, number), process, spare });
             }
         }
         Err(ToolError::new("Xvfb does not start; the user can run `Xvfb :99` to see why"))
+    }
+
+    /// Where the desktop's other sockets can go. No folder that holds it can be shared.
+    pub fn folder_for_sockets(&self) -> &'static Path {
+        Path::new(if self.spare.is_some() { TEMPORARY } else { DISPLAYS })
     }
 
     pub fn id(&self) -> u32 {
@@ -93,54 +105,34 @@ impl Drop for Xvfb {
     }
 }
 
-/// The folder of the display's socket.
-struct Place {
-    folder: PathBuf,
-    /// Whether it stands in for [`DISPLAYS`], which is read-only on WSL2. Other programs then find
-    /// the display at its abstract socket, but confined ones need a file.
-    is_spare: bool,
+/// A folder for the display's socket, if [`DISPLAYS`] is read-only, as it is on WSL2. Other programs
+/// then find the display at its abstract socket, but confined ones need a file.
+fn spare_folder() -> io::Result<Option<SocketFolder>> {
+    if matches!(access(DISPLAYS, Access::WRITE_OK), Ok(()) | Err(Errno::NOENT)) {
+        return Ok(None);
+    }
+    SocketFolder::create_in(Path::new(TEMPORARY)).map(Some)
 }
 
-pub fn spare_folder() -> PathBuf {
-    format!("/tmp/.deskhand-{}", geteuid().as_raw()).into()
+/// Runs an Xvfb that sees `spare` as [`DISPLAYS`]. It sees the user as root, and so tells the user
+/// from all others, whom it sees as `nobody`.
+fn command_with_spare_folder(bubblewrap: &Path, spare: &Path) -> Command {
+    let mut command = process::command(bubblewrap);
+    command.args(["--unshare-user", "--uid", "0", "--gid", "0", "--cap-drop", "ALL"]);
+    command.args(["--dev-bind", "/", "/", "--bind"]).arg(spare).args([DISPLAYS, "--", "Xvfb"]);
+    command
 }
 
-impl Place {
-    fn choose() -> Result<Self> {
-        if matches!(access(DISPLAYS, Access::WRITE_OK), Ok(()) | Err(Errno::NOENT)) {
-            return Ok(Self { folder: DISPLAYS.into(), is_spare: false });
-        }
-        let folder = spare_folder();
-        private::folder(&folder)?;
-        let about = folder.symlink_metadata()?;
-        if !about.is_dir() || about.uid() != geteuid().as_raw() || about.mode() & 0o077 != 0 {
-            let folder = folder.display();
-            return Err(ToolError::new(format!("{folder} is not private; the user can remove it")));
-        }
-        Ok(Self { folder, is_spare: true })
-    }
+fn socket_in(folder: &Path, number: u32) -> PathBuf {
+    folder.join(format!("X{number}"))
+}
 
-    fn socket(&self, number: u32) -> PathBuf {
-        self.folder.join(format!("X{number}"))
-    }
-
-    /// Xvfb would replace the socket of a server in another network namespace, so look first.
-    fn free_number(&self) -> Result<u32> {
-        let random = u32::from_ne_bytes(secret::bytes()?);
-        let mut numbers = NUMBERS.cycle().skip(random as usize % NUMBERS.len()).take(NUMBERS.len());
-        let full = || ToolError::new("every display number is taken; clear /tmp/.X11-unix");
-        numbers.find(|&number| !self.socket(number).exists()).ok_or_else(full)
-    }
-
-    /// Runs an Xvfb that sees this folder as [`DISPLAYS`]. It sees the user as root, and so tells
-    /// the user from all others, whom it sees as `nobody`.
-    fn moving_command(&self, bubblewrap: &Path) -> Command {
-        let mut command = process::command(bubblewrap);
-        command.args(["--unshare-user", "--uid", "0", "--gid", "0", "--cap-drop", "ALL"]);
-        command.args(["--dev-bind", "/", "/", "--bind"]).arg(&self.folder);
-        command.args([DISPLAYS, "--", "Xvfb"]);
-        command
-    }
+/// Xvfb would replace the socket of a server in another network namespace, so look first.
+fn free_number() -> Result<u32> {
+    let random = u32::from_ne_bytes(secret::bytes()?);
+    let mut numbers = NUMBERS.cycle().skip(random as usize % NUMBERS.len()).take(NUMBERS.len());
+    let full = || ToolError::new("every display number is taken; clear /tmp/.X11-unix");
+    numbers.find(|&number| !socket_in(Path::new(DISPLAYS), number).exists()).ok_or_else(full)
 }
 
 /// The server, once it takes connections; `None` if it exited instead.

@@ -3,7 +3,7 @@
 
 use std::{env, ffi::OsStr, fs, os::unix::fs::symlink, path::Path, process::Command};
 
-use rig::{Process, Setup, json, process::is_alive, project, wait_until};
+use rig::{Display, Process, Setup, json, process::is_alive, project, wait_until};
 use tempfile::TempDir;
 use x11rb::{
     connection::Connection,
@@ -155,12 +155,17 @@ fn the_window_manager_can_kill_nothing() {
         .unwrap()
         .check()
         .unwrap();
-    wait_until("the offer to end it", || {
-        display.active_title().contains("Not Responding") && display.windows().len() == 2
+    let shown_name = atom("_NET_WM_VISIBLE_NAME");
+    let is_marked = |display: &Display, mark: &str| {
+        let name =
+            display.connection().get_property(false, window, shown_name, AtomEnum::ANY, 0, 99);
+        String::from_utf8(name.unwrap().reply().unwrap().value).unwrap().contains(mark)
+    };
+    wait_until("the offer to end it", || is_marked(display, "Not Responding"));
+    wait_until("the attempt", || {
+        session.call("key", json!({"text": "Right Return"}));
+        is_marked(session.display(), "Killing")
     });
-
-    session.key("Right Return");
-    wait_until("the attempt", || session.display().active_title().contains("Killing"));
     assert!(is_alive(victim.id()));
 }
 

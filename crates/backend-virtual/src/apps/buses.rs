@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use deskhand_core::{Result, ToolError, private, secret, system_programs};
+use deskhand_core::{Result, ToolError, system_programs};
 use rustix::{
     fs::{Mode, OFlags},
     net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType},
@@ -22,11 +22,11 @@ use super::catalogue::Program;
 use crate::{
     closer::Lifelines,
     lifeline::Lifeline,
-    process::{self, Process, START_TIMEOUT},
+    process::{self, Process},
+    socket_folder::SocketFolder,
     xvfb::Xvfb,
 };
 
-const FOLDER_PREFIX: &str = ".deskhand-";
 /// How long a daemon that is listening may take to answer.
 const PATIENCE: Duration = Duration::from_secs(10);
 /// Where distributions keep the registry, without which GTK 4 and Qt tell nothing.
@@ -43,7 +43,6 @@ const UNWANTED: &[&str] =
 ///
 /// It runs outside the sandbox, to count processes as the display does. So it starts no services.
 pub struct AccessibilityBus {
-    /// It is alone in its folder, so a sandbox that has the folder also has a new daemon's socket.
     socket: PathBuf,
     display: String,
     registry: Option<Process>,
@@ -51,23 +50,22 @@ pub struct AccessibilityBus {
     daemon: Option<Process>,
     restarted: bool,
     lifelines: Rc<Lifelines>,
+    /// A sandbox has the whole of it, and so also the socket of a daemon that is started again.
+    folder: SocketFolder,
 }
 
 impl AccessibilityBus {
     /// Starts it beside the display's socket, and does not wait for it.
     pub fn start(xvfb: &Xvfb, lifelines: Rc<Lifelines>) -> Result<Self> {
-        let random = u64::from_ne_bytes(secret::bytes()?);
-        let folder = xvfb.socket.with_file_name(format!("{FOLDER_PREFIX}{random:016x}"));
-        remove_abandoned_folders(&folder);
-        private::folder(&folder)?;
-        let socket = folder.join("bus");
+        let folder = SocketFolder::create_in(xvfb.folder_for_sockets())?;
+        let socket = folder.0.join("bus");
         let display = xvfb.address.display.clone();
         let daemon = start_daemon(&socket, &lifelines.display).ok();
-        Ok(Self { socket, display, registry: None, daemon, restarted: false, lifelines })
+        Ok(Self { socket, display, registry: None, daemon, restarted: false, lifelines, folder })
     }
 
     pub(super) fn folder(&self) -> &Path {
-        self.socket.parent().unwrap_or(&self.socket)
+        &self.folder.0
     }
 
     pub(super) fn processes(&self) -> impl Iterator<Item = u32> {
@@ -111,26 +109,6 @@ impl AccessibilityBus {
             self.registry = Some(Process::spawn(command, &self.lifelines.display)?);
         }
         Ok(())
-    }
-}
-
-impl Drop for AccessibilityBus {
-    /// A daemon that was killed leaves its socket behind.
-    fn drop(&mut self) {
-        (self.registry, self.daemon) = (None, None);
-        _ = fs::remove_dir_all(self.folder());
-    }
-}
-
-/// Those beside `own` that servers left empty when they were killed. A new one is about to be filled.
-fn remove_abandoned_folders(own: &Path) {
-    let neighbours = own.parent().and_then(|parent| fs::read_dir(parent).ok());
-    for entry in neighbours.into_iter().flatten().flatten() {
-        let changed = entry.metadata().and_then(|about| about.modified());
-        let is_old = changed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age > START_TIMEOUT));
-        if is_old && entry.file_name().as_bytes().starts_with(FOLDER_PREFIX.as_bytes()) {
-            _ = fs::remove_dir(entry.path());
-        }
     }
 }
 

@@ -12,6 +12,7 @@ use std::{
 };
 
 use deskhand_core::{Result, ToolError, backend::Launching, exposure::Exposure, system_programs};
+use deskhand_x11::procfs;
 use rustix::{
     fs::{Access, access},
     process::{getegid, geteuid},
@@ -93,7 +94,8 @@ impl Bubblewrap {
 
         // Applications can have these two hold any amount of memory for them.
         let caps = Caps::new()?;
-        accessibility.processes().chain([surroundings.display_process]).for_each(|it| caps.add(it));
+        let helpers = accessibility.processes().chain([surroundings.display_process]);
+        procfs::with_descendants(helpers.collect()).for_each(|helper| caps.add(helper));
         Ok(Self {
             program,
             showing_arguments,
@@ -154,9 +156,7 @@ fn mounts_for(
     mounts.writable(&folders.temporary, "/var/tmp");
     mounts.writable(&folders.runtime, runtime_folder());
     let socket = &surroundings.display_socket;
-    for folder in [Path::new(DISPLAYS)].into_iter().chain(socket.parent()) {
-        mounts.hide(folder);
-    }
+    mounts.hide(DISPLAYS);
     mounts.read_only(socket, Path::new(DISPLAYS).join(socket.file_name().unwrap_or_default()));
     mounts.read_only(accessibility.folder(), accessibility.folder());
 

@@ -13,7 +13,7 @@ use deskhand_core::{
 };
 
 use super::{folders, sandbox};
-use crate::xvfb::{self, DISPLAYS};
+use crate::xvfb::DISPLAYS;
 
 /// Where the programs that Deskhand runs outside the sandbox, their libraries and their settings are.
 const SYSTEM_CODE: &[&str] = &[
@@ -89,11 +89,11 @@ fn own_code() -> Vec<PathBuf> {
 
 fn check_readable(folder: &Path) -> Result<()> {
     let fixed = [DISPLAYS, "/proc", "/dev"].map(PathBuf::from);
-    let per_user = [xvfb::spare_folder(), sandbox::runtime_folder()];
     let runtime = env::var_os("XDG_RUNTIME_DIR").map(PathBuf::from);
     let state = [folders::DESKTOPS, notice::FOLDER, exposure::FOLDER];
     let state = state.into_iter().filter_map(|name| Some(folders::state()?.join(name)));
-    let mut guarded = fixed.into_iter().chain(per_user).chain(runtime).chain(state).map(real);
+    let mut guarded =
+        fixed.into_iter().chain([sandbox::runtime_folder()]).chain(runtime).chain(state).map(real);
     if let Some(guarded) = guarded.find(|it| it.starts_with(folder)) {
         let why = format!(
             "it holds {}, which leads to the user's displays, keys or processes; the user can name \
