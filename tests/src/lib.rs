@@ -11,6 +11,7 @@
 //! probe.expect(&["press 1 at 300,200", "release 1 at 300,200"]);
 //! ```
 
+mod accessibility;
 pub mod api;
 mod apps;
 mod bridge;
@@ -25,6 +26,7 @@ pub mod pages;
 mod person;
 pub mod process;
 pub mod project;
+pub mod question;
 mod reply;
 pub mod samples;
 mod session;
@@ -33,7 +35,8 @@ mod wait;
 mod web;
 pub mod website;
 
-pub use apps::{App, Browser, Editor, Engine, Probe, Tab, Terminal, TextField, Toolkit};
+pub use accessibility::AccessibilityBus;
+pub use apps::{App, Browser, Editor, Engine, Form, Probe, Tab, Terminal, TextField, Toolkit};
 pub use bridge::Bridge;
 pub use clipboard::Selection;
 pub use display::{Display, Layout, OwnDisplay, Rect};

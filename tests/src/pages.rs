@@ -10,6 +10,10 @@ pub const PANEL: &str = include_str!("../pages/panel.html");
 pub const PHOTO: &str = include_str!("../pages/photo.html");
 /// Records clicks, and has an item to drag and room to scroll.
 pub const POINTER: &str = include_str!("../pages/pointer.html");
+/// The page of a [`Form`](crate::Form).
+pub const QUESTION: &str = include_str!("../pages/question.html");
+/// A name, a password, a text area and a button.
+pub const SIGN_IN: &str = include_str!("../pages/sign-in.html");
 /// One text area, which has the focus.
 pub const TEXT: &str = include_str!("../pages/text.html");
 

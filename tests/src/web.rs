@@ -10,6 +10,7 @@ use std::{
         Arc, Mutex,
         mpsc::{Receiver, Sender, channel},
     },
+    time::Duration,
 };
 
 use serde_json::Value;
@@ -58,9 +59,14 @@ impl Site {
     /// The value of the last script, or the greeting of a page that has just loaded.
     #[track_caller]
     pub(crate) fn value(&self) -> Value {
-        let mut outcome = self.values.recv_timeout(PATIENCE).expect("the page answers");
+        self.value_within(PATIENCE).expect("the page answers")
+    }
+
+    #[track_caller]
+    pub(crate) fn value_within(&self, limit: Duration) -> Option<Value> {
+        let mut outcome = self.values.recv_timeout(limit).ok()?;
         assert!(outcome["error"].is_null(), "the script failed: {}", outcome["error"]);
-        outcome["value"].take()
+        Some(outcome["value"].take())
     }
 }
 

@@ -14,6 +14,7 @@ mod features;
 mod keysyms;
 mod machines;
 mod package;
+mod questions;
 mod setup;
 mod shell;
 mod soak;
@@ -36,6 +37,8 @@ enum Task {
     Soak,
     /// Close a desktop while GIMP or Calc saves a file, 20 times each, and check the files
     Closing(closing::Options),
+    /// Have a timer ask a question in mid-text 100 times in each toolkit, and check that no key answers
+    Questions(questions::Options),
     /// Run the official MCP conformance suite against `serve --http`, in both eras
     Conformance,
     /// Have the real Claude Code, Codex and Gemini CLI do the main job, with a scripted model
@@ -61,6 +64,7 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Soak => soak::run(),
         Task::Closing(options) => closing::run(&options),
+        Task::Questions(options) => questions::run(&options),
         Task::Conformance => conformance::run(),
         Task::Clients(options) => clients::run(&options),
         Task::Package(options) => package::run(&options),

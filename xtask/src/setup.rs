@@ -38,6 +38,11 @@ pub const RIG: &[Package] = &[
     ("iproute2", "command -v ip"),
     ("mousepad", "command -v mousepad"),
     ("python3", "test -x /usr/bin/python3"),
+    (
+        "python3-gi, gir1.2-gtk-3.0",
+        "/usr/bin/python3 -c 'import gi; gi.require_version(\"Gtk\", \"3.0\")'",
+    ),
+    ("python3-pyqt5", "/usr/bin/python3 -c 'import PyQt5.QtWidgets'"),
     ("python3-venv", "python3 -c 'import ensurepip'"),
     ("sakura", "command -v sakura"),
     ("tk", "command -v wish"),

@@ -10,6 +10,9 @@ use crate::{cross, demo, features, setup, shell};
 
 /// Slow tests of the desktop that take the same path on both backends, and so run only on `virtual`.
 const ONLY_ON_VIRTUAL: &[&str] = &[
+    "aim::a_",
+    "aim::in_chromium",
+    "aim::in_firefox",
     "pointer::an_html5",
     "pointer::chromium",
     "sequencing",

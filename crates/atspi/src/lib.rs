@@ -1,5 +1,5 @@
-//! What a Linux application shows, read from AT-SPI. It only ever reads: acting stays with the real
-//! pointer and keyboard.
+//! What a Linux application shows, read from AT-SPI. It reads, and can withhold a key from a
+//! dialog; acting stays with the real pointer and keyboard.
 //!
 //! A reading walks the part of the tree that is in view, with all calls that do not depend on each
 //! other in flight at once. Nothing is kept between readings, so none can be stale.
@@ -7,6 +7,7 @@
 #![cfg(target_os = "linux")]
 
 mod bus;
+mod filter;
 mod geometry;
 mod outline;
 mod text;
@@ -20,6 +21,7 @@ use deskhand_core::{
     Result, ToolError,
     backend::{ReadRequest, Reader, Reading},
 };
+pub use filter::BusFilter;
 use futures_util::future::join_all;
 use geometry::Space;
 use vocabulary::{Kind, State, States};

@@ -76,11 +76,13 @@ impl Role {
 pub enum State {
     Active = 1,
     Checked = 4,
+    Defunct = 6,
     Editable = 7,
     Enabled = 8,
     Expanded = 10,
     Focusable = 11,
     Focused = 12,
+    Modal = 16,
     MultiLine = 17,
     Pressed = 20,
     Selected = 23,

@@ -5,7 +5,7 @@ use std::{
     process::{Command, Stdio},
 };
 
-use deskhand_atspi::Accessibility;
+use deskhand_atspi::{Accessibility, BusFilter};
 use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts},
@@ -48,7 +48,8 @@ impl Screen {
         parts.abilities.paster = Some(Box::new(SelectionPaster::open_personal(address)?));
         let address = address.clone();
         let bus = move || Ok(WindowList::open(&address, Area::default())?.accessibility_bus()?);
-        parts.abilities.reader = Some(Box::new(Accessibility::new(bus)));
+        parts.abilities.reader = Some(Box::new(Accessibility::new(bus.clone())));
+        parts.abilities.key_filter = Some(Box::new(BusFilter::new(move || bus().ok().flatten())));
         Ok(parts)
     }
 

@@ -105,6 +105,7 @@ fn abilities(
     abilities.clipboard = Some(Box::new(Selection::new(&xvfb.address)));
     abilities.paster = Some(Box::new(SelectionPaster::open(&xvfb.address)?));
     abilities.reader = Some(Box::new(apps.reader()));
+    abilities.key_filter = Some(Box::new(apps.key_filter()));
     abilities.launcher = Some(Box::new(apps));
     Ok(abilities)
 }

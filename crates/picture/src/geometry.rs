@@ -94,6 +94,12 @@ pub struct Rect {
 }
 
 impl Rect {
+    /// Whether `point` is one of its pixels.
+    pub fn contains(self, point: DisplayPoint) -> bool {
+        let is_within = |at: i32, start: i32, length| at >= start && at.abs_diff(start) < length;
+        is_within(point.x, self.x, self.width) && is_within(point.y, self.y, self.height)
+    }
+
     /// The part of this rectangle that is on a screen, if any is.
     pub(crate) fn on(self, screen: Size) -> Option<Area> {
         let clip = |start: i32, length: u32, limit: u32| {

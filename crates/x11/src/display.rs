@@ -4,15 +4,18 @@ use std::rc::Rc;
 
 use deskhand_core::{
     Result, ToolError,
-    backend::{Backend, Button, Keymap, Parts, Stroke},
+    backend::{Backend, Button, Keymap, Parts, Route, Stroke},
     keys::{Chord, Key},
     picture::{DisplayPoint, Frame, Size},
     protocol::Direction,
 };
 use x11rb::{
     CURRENT_TIME,
+    connection::Connection,
     protocol::{
-        xproto::{BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, MOTION_NOTIFY_EVENT},
+        xproto::{
+            BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, MOTION_NOTIFY_EVENT,
+        },
         xtest::ConnectionExt as _,
     },
 };
@@ -134,6 +137,22 @@ impl Backend for Display {
             self.keyboard.release(key)?;
         }
         Ok(self.link.sync()?)
+    }
+
+    /// While the server is grabbed it serves no other client, so none can move the focus or take
+    /// the keyboard; and it delivers each of our keys before it reads our next request.
+    fn pin_keyboard(&mut self, route: Route) -> Result<bool> {
+        self.link.x.grab_server().map_err(crate::Error::from)?;
+        let holds = self.link.keys_take(route);
+        if !matches!(holds, Ok(true)) {
+            self.unpin_keyboard()?;
+        }
+        Ok(holds?)
+    }
+
+    fn unpin_keyboard(&mut self) -> Result<()> {
+        let x = &self.link.x;
+        Ok(x.ungrab_server().and_then(|_| x.flush()).map_err(crate::Error::from)?)
     }
 
     fn keys_pressed(&mut self, chord: &Chord) -> Result<Vec<Key>> {

@@ -2,6 +2,7 @@ use std::fs;
 
 use serde_json::Value;
 
+use super::be_accessible;
 use crate::{App, Display, web::Site};
 
 /// No first-run pages, no bars over the page, and no way to any host but the rig's.
@@ -51,7 +52,7 @@ pub enum Engine {
 pub struct Browser {
     /// The browser.
     pub app: App,
-    site: Site,
+    pub(super) site: Site,
 }
 
 impl Browser {
@@ -62,12 +63,18 @@ impl Browser {
 
     /// Opens a browser, and waits until the page is drawn and has the focus.
     pub fn open(engine: Engine, display: &Display, page: &str) -> Self {
+        Self::start(engine, display, page, false)
+    }
+
+    /// The same. With `accessible`, it joins the display's accessibility bus.
+    pub fn start(engine: Engine, display: &Display, page: &str, accessible: bool) -> Self {
         let site = Site::start(page);
         let app = match engine {
-            Engine::Chromium => start_chromium(display, &[&site.url()]),
+            Engine::Chromium => start_chromium(display, &[&site.url()], accessible),
             Engine::Firefox => App::open(display, "firefox", |command, home| {
                 fs::write(home.join("user.js"), FIREFOX_PREFERENCES).expect("user.js");
                 command.args(["--kiosk", "--no-remote", "--profile"]).arg(home).arg(site.url());
+                be_accessible(command, accessible);
             }),
         };
         site.value();
@@ -88,10 +95,12 @@ impl Browser {
     }
 }
 
-pub(super) fn start_chromium(display: &Display, arguments: &[&str]) -> App {
+pub(super) fn start_chromium(display: &Display, arguments: &[&str], accessible: bool) -> App {
     App::open(display, "chromium", |command, _| {
         // Chromium's sandbox refuses to run as root.
         let as_root = rustix::process::geteuid().is_root().then_some("--no-sandbox");
         command.args(CHROMIUM_FLAGS).args(as_root).args(arguments);
+        command.args(accessible.then_some("--force-renderer-accessibility"));
+        be_accessible(command, accessible);
     })
 }

@@ -3,6 +3,7 @@
 mod browser;
 mod editor;
 mod field;
+mod form;
 mod probe;
 mod tab;
 mod terminal;
@@ -15,6 +16,7 @@ use std::{
 pub use browser::{Browser, Engine};
 pub use editor::Editor;
 pub use field::{TextField, Toolkit};
+pub use form::Form;
 pub use probe::Probe;
 pub use tab::Tab;
 use tempfile::TempDir;
@@ -90,5 +92,14 @@ impl App {
     /// Lets a stopped program go on.
     pub fn resume(&self) {
         self.process.signal_group(Signal::CONT);
+    }
+}
+
+/// With `accessible`, has a program join the accessibility bus that its display announces.
+fn be_accessible(command: &mut Command, accessible: bool) {
+    if accessible {
+        let switches =
+            ["ACCESSIBILITY_ENABLED", "GNOME_ACCESSIBILITY", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON"];
+        command.env_remove("NO_AT_BRIDGE").envs(switches.map(|name| (name, "1")));
     }
 }

@@ -23,7 +23,7 @@ pub struct Tab {
 impl Tab {
     /// Opens `address` so that it fills the screen.
     pub fn open(display: &Display, address: &str) -> Self {
-        let app = start_chromium(display, &["--remote-debugging-port=0", address]);
+        let app = start_chromium(display, &["--remote-debugging-port=0", address], false);
         let (port, path) = wait_for("Chromium's DevTools", || {
             let file = fs::read_to_string(app.home().join("profile/DevToolsActivePort")).ok()?;
             file.split_once('\n').map(|(port, path)| (port.to_owned(), path.to_owned()))

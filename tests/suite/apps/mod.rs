@@ -6,6 +6,7 @@ mod entries;
 mod faults;
 mod launching;
 mod machines;
+mod menus;
 mod network;
 mod presets;
 mod reading;

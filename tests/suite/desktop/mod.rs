@@ -1,5 +1,6 @@
 //! What every backend must do. `main.rs` includes this module once for each, under its own name.
 
+mod aim;
 mod batch;
 mod clipboard;
 mod keyboard;

@@ -101,6 +101,19 @@ impl AccessibilityBus {
             self.daemon = start_daemon(&self.socket, &self.lifelines.display).ok();
             self.is_up()?.then_some(()).ok_or_else(does_not_start)?;
         }
+        self.add_registry()
+    }
+
+    /// Its address, if it runs. Applications that were started from a shell need the registry too.
+    pub(super) fn address_with_registry(&mut self) -> Option<String> {
+        self.await_socket().ok()?;
+        if self.daemon.as_mut().is_none_or(Process::has_ended) {
+            return None;
+        }
+        self.add_registry().ok().map(|()| self.address())
+    }
+
+    fn add_registry(&mut self) -> Result<()> {
         if self.registry.as_mut().is_none_or(Process::has_ended)
             && let Some(program) = REGISTRIES.iter().find(|path| Path::new(path).exists())
         {

@@ -20,9 +20,10 @@ use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 pub use buses::AccessibilityBus;
 pub use caps::limit_slice;
 use catalogue::Program;
+use deskhand_atspi::BusFilter;
 use deskhand_core::{
     ErrorKind, Result, ToolError,
-    backend::{Launcher, Launching, Sandbox, Service, Started},
+    backend::{KeyFilter, Launcher, Launching, Sandbox, Service, Started},
     exposure::Exposure,
     protocol::{Launch, quote_start},
 };
@@ -84,6 +85,12 @@ impl Apps {
     /// Reads them over the bus that they are given.
     pub fn reader(&self) -> BusReader {
         BusReader(self.accessibility.clone())
+    }
+
+    /// Filters their keys over the same bus.
+    pub fn key_filter(&self) -> impl KeyFilter + use<> {
+        let bus = self.accessibility.clone();
+        BusFilter::new(move || bus.borrow_mut().address_with_registry())
     }
 }
 

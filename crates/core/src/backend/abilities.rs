@@ -24,6 +24,8 @@ pub struct Abilities {
     pub reader: Option<Box<dyn Reader>>,
     /// For `launch`, together with `windows`.
     pub launcher: Option<Box<dyn Launcher>>,
+    /// For no tool of its own, together with `windows`: it keeps keys from dialogs.
+    pub key_filter: Option<Box<dyn super::KeyFilter>>,
 }
 
 /// The top-level windows.

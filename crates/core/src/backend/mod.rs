@@ -7,6 +7,7 @@
 mod abilities;
 mod finding;
 mod helper;
+mod key_filter;
 mod launching;
 mod life;
 mod options;
@@ -27,12 +28,13 @@ use deskhand_protocol::Direction;
 pub use finding::Finding;
 pub use helper::Helper;
 pub use inventory;
+pub use key_filter::{Control, ControlKind, Filtered, Intruder, KeyFilter};
 pub use launching::{Launching, Sandbox};
 pub use life::{Life, Unfinished};
 pub use options::Options;
 pub use registry::Registration;
 pub use service::{Service, UnknownService};
-pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
+pub use signals::{Drawing, Focus, Grabber, Popup, PopupKind, Route, Signals, Thread, WindowKind};
 pub use text::{Handover, Paster};
 
 use crate::{Result, person::Seat};
@@ -67,6 +69,17 @@ pub trait Backend {
             self.key(key, Stroke::Press)?;
             self.key(key, Stroke::Release)
         })
+    }
+
+    /// If keys would take `route`, keeps that so until [`unpin_keyboard`](Self::unpin_keyboard) and
+    /// returns true. Only keys are sent in between, with no waiting.
+    fn pin_keyboard(&mut self, _route: Route) -> Result<bool> {
+        Ok(true)
+    }
+
+    /// Lets the focus move, and applications grab the keyboard, again.
+    fn unpin_keyboard(&mut self) -> Result<()> {
+        Ok(())
     }
 
     /// See [`Driver::keys_pressed`](crate::Driver::keys_pressed).

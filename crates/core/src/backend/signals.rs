@@ -30,6 +30,16 @@ pub trait Signals {
     /// Whether another application has taken the keyboard from that window.
     fn keyboard_is_diverted(&mut self) -> Result<bool>;
 
+    /// Who has grabbed the keyboard, if anyone has.
+    fn keyboard_grabber(&mut self) -> Result<Option<Grabber>> {
+        Ok(self.keyboard_is_diverted()?.then_some(Grabber::Other))
+    }
+
+    /// The menus and lists that are open. It is called for every click, so it must be cheap.
+    fn popups(&mut self) -> Result<Vec<Popup>> {
+        Ok(Vec::new())
+    }
+
     /// Whether the application that had `focus` has ended.
     fn has_quit(&mut self, focus: Focus) -> Result<bool>;
 
@@ -76,4 +86,42 @@ pub enum WindowKind {
     Scripted,
     /// A dialog, which may check its text on a timer before it takes Return.
     Dialog,
+}
+
+/// Who has grabbed the keyboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grabber {
+    /// The focused application, as for a menu or a list.
+    Focused,
+    /// Another application, or one that cannot be told.
+    Other,
+}
+
+/// Where keys would go.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Route {
+    /// The window that has the focus, as in [`Focus`].
+    pub window: Option<u64>,
+    /// Whether an application has grabbed the keyboard.
+    pub grabbed: bool,
+}
+
+/// Something that lies over the windows, and closes at a click outside it.
+#[derive(Clone, Copy, Debug)]
+pub struct Popup {
+    /// Where it is on the screen.
+    pub area: Rect,
+    /// What it does with text.
+    pub kind: PopupKind,
+}
+
+/// What a popup does with text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PopupKind {
+    /// It takes letters for commands.
+    Menu,
+    /// It offers options or completions, and text chooses among them.
+    List,
+    /// Its application does not show which of the two it is.
+    MenuOrList,
 }

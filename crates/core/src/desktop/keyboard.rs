@@ -17,38 +17,60 @@ const PATIENCE: Duration = Duration::from_secs(5);
 const DIALOG_CHECK: Duration = Duration::from_millis(220);
 /// A button pressed by key acts after 250 ms, and Save goes through that twice.
 const DIALOG_BUTTON: Duration = Duration::from_millis(560);
+/// How often a held key is checked on: more often than it repeats.
+const HOLD_CHECK: Duration = Duration::from_millis(10);
 
 impl Operator {
     pub fn press(&mut self, press: &Press) -> Result<()> {
+        let (total, mut done) = (press.keys.chords().len() * press.repeat as usize, 0);
+        self.press_all(press, total, &mut done).map_err(|error| {
+            let done = done.saturating_sub(self.aim.loss().withheld);
+            let error = error.and(format!("{done} of {total} chords were pressed"));
+            self.aim.loss().warn(error, done)
+        })
+    }
+
+    fn press_all(&mut self, press: &Press, total: usize, done: &mut usize) -> Result<()> {
         self.refresh_keymap()?;
-        self.mention_diversion()?;
-        let chords = press.keys.chords();
-        let total = chords.len() * press.repeat as usize;
         let (mut previous, mut focus) = (None, None);
-        for (done, chord) in chords.iter().cycle().take(total).enumerate() {
-            let mut next = || {
-                // A different chord may be meant for what the one before opens.
-                match previous.replace(chord) {
-                    Some(previous) if previous == chord => self.keep_up()?,
-                    Some(_) => self.next_stage()?,
-                    None => {}
+        for chord in press.keys.chords().iter().cycle().take(total) {
+            // A different chord may be meant for what the one before opens.
+            match previous.replace(chord) {
+                Some(previous) if previous == chord => {
+                    self.let_dialog_show()?;
+                    self.let_prompt_show(chord.keys())?;
                 }
-                self.check_running(focus)?;
-                focus = self.focus()?;
-                self.tap(chord.keys())
-            };
-            next().map_err(|error| error.and(format!("{done} of {total} chords were pressed")))?;
+                Some(_) => self.next_stage()?,
+                None => {}
+            }
+            self.check_running(focus)?;
+            focus = self.aim_chord()?;
+            self.tap(chord.keys())?;
+            *done += 1;
         }
-        self.confirm_taken()
+        self.confirm_taken()?;
+        self.check_none_withheld()
     }
 
     pub fn hold_key(&mut self, hold: &Hold) -> Result<()> {
-        self.mention_diversion()?;
-        let (began, focus) = (Instant::now(), self.focus()?);
-        self.holding(Some(&hold.chord), |it| it.pause(hold.duration)).map_err(|error| {
+        let (began, focus) = (Instant::now(), self.aim_chord()?);
+        let repeats = !hold.chord.keys().iter().all(|key| key.is_modifier());
+        self.holding(Some(&hold.chord), |it| {
+            let end = Instant::now() + hold.duration;
+            // A key that is held repeats, also into a dialog that opens meanwhile.
+            while repeats && Instant::now() + HOLD_CHECK < end {
+                it.pause(HOLD_CHECK)?;
+                let focus = it.focus()?;
+                it.check_for_dialog(focus)?;
+            }
+            it.pause_until(end)
+        })
+        .map_err(|error| {
             error.and(format!("the keys were let go after {:.1} s", began.elapsed().as_secs_f32()))
         })?;
+        self.aim.follow_chord(hold.chord.keys());
         self.confirm_taken()?;
+        self.check_none_withheld()?;
         self.check_running(focus)
     }
 
@@ -73,8 +95,11 @@ impl Operator {
         {
             self.pause_until(typed + DIALOG_CHECK)?;
             self.catch_up()?;
+            let focus = self.focus()?;
+            self.check_for_dialog(focus)?;
         }
         self.press_keys(keys)?;
+        self.aim.follow_chord(keys);
         if keys.contains(&Key::RETURN) || keys.contains(&Key::ALT) {
             self.settler.expect_dialog_timer(DIALOG_BUTTON);
         }
@@ -87,13 +112,15 @@ impl Operator {
         }
         self.spare_approver_from(keys)?;
         self.checkpoint()?;
-        keys.iter().try_for_each(|&key| {
-            self.keys_down.push(key);
-            self.parts.backend.key(key, Stroke::Press)
+        self.send_aimed(keys, |it| {
+            keys.iter().try_for_each(|&key| {
+                it.keys_down.push(key);
+                it.parts.backend.key(key, Stroke::Press)
+            })
         })
     }
 
-    fn release_keys(&mut self) -> Result<()> {
+    pub fn release_keys(&mut self) -> Result<()> {
         // A window manager gets the keyboard only until the key that it has bound comes up. A slow
         // one would miss a later release of alt, and keep its window switcher open.
         if may_open_switcher(&self.keys_down) {
@@ -115,25 +142,6 @@ impl Operator {
         }
     }
 
-    /// The window that text would go to; it fails if that is nowhere, or somewhere unseen.
-    pub fn typing_target(&mut self) -> Result<Focus> {
-        if self.keyboard_is_diverted()? {
-            return Err(ToolError::new(
-                "another application has grabbed the keyboard; press Escape or close it first",
-            ));
-        }
-        let nowhere = "no window has the keyboard focus; click where the text should go";
-        self.focus()?.ok_or_else(|| ToolError::new(nowhere))
-    }
-
-    /// Keys are still sent: they may be the way to end the grab.
-    fn mention_diversion(&mut self) -> Result<()> {
-        if self.keyboard_is_diverted()? {
-            self.note("Another application had grabbed the keyboard, so the keys went to it and not to the focused window.");
-        }
-        Ok(())
-    }
-
     pub fn keyboard_is_diverted(&mut self) -> Result<bool> {
         self.parts.signals.as_mut().map_or(Ok(false), |signals| signals.keyboard_is_diverted())
     }
@@ -141,6 +149,7 @@ impl Operator {
     /// Waits until the application has handled every key so far, or fails.
     pub fn keep_up(&mut self) -> Result<()> {
         if !self.fence(PATIENCE)? {
+            self.doubt_queued_keys();
             return Err(ToolError::new("the focused application stopped responding"));
         }
         Ok(())
@@ -153,8 +162,14 @@ impl Operator {
         self.get_ready()?;
         self.settler.stir();
         // The keys so far may have switched the group or a lock.
-        self.refresh_keymap()?;
-        self.name_receiver()
+        self.refresh_keymap()
+    }
+
+    /// Waits until the keys so far are handled, and a dialog that has opened by then can be seen.
+    pub fn let_dialog_show(&mut self) -> Result<()> {
+        self.keep_up()?;
+        // The first fence ends with the application, and the second begins with the window manager.
+        if self.aim.is_guarded() { Ok(()) } else { self.keep_up() }
     }
 
     /// Does nothing on a backend that has no keymap to change.

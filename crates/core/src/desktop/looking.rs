@@ -13,6 +13,7 @@ impl Operator {
         let frame = self.parts.backend.capture()?;
         let shot = self.encoder.screenshot(&frame)?;
         self.scale.screen = frame.size;
+        self.aim.see(&frame);
         if !shot.changed && rest == Rest::Settled {
             self.note("The screen has not changed since the last screenshot.");
         }

@@ -1,5 +1,6 @@
 //! The built-in driver: every member, composed once from a backend's primitives.
 
+mod aim;
 mod closing;
 mod extras;
 mod keyboard;
@@ -9,7 +10,9 @@ mod paste;
 mod pointer;
 mod scale;
 mod screen;
+mod shade;
 mod sharing;
+mod tabs;
 mod typing;
 mod waiting;
 mod worker;

@@ -8,6 +8,7 @@ use deskhand_protocol::Action;
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    aim::Aim,
     extras::{AtStart, News},
     pointer::LastClick,
     scale::Scale,
@@ -46,6 +47,7 @@ pub struct Operator {
     pub notes: Vec<String>,
     pub news: News,
     pub at_start: AtStart,
+    pub aim: Aim,
     pub sharing: Sharing,
 }
 
@@ -78,6 +80,7 @@ impl Operator {
             notes: Vec::new(),
             news: News::new(&mut parts)?,
             at_start: AtStart::default(),
+            aim: Aim::default(),
             sharing: Sharing::default(),
             parts,
             options,
@@ -176,6 +179,7 @@ impl Operator {
             _ = backend.key(key, Stroke::Release);
         }
         _ = self.with_keymap(|keymap| keymap.relock());
+        self.end_aim();
     }
 }
 

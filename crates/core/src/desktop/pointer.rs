@@ -8,7 +8,7 @@ use deskhand_protocol::{Click, ClickKind, Drag, Place, Point, Scroll};
 use super::Operator;
 use crate::{
     ErrorKind, Result, ToolError,
-    backend::{Button, Stroke},
+    backend::{Button, Popup, Stroke},
 };
 
 /// Browsers miscount clicks, and lose wheel notches, that come closer together.
@@ -125,6 +125,7 @@ impl Operator {
         })?;
         self.parts.backend.move_pointer(at)?;
         self.uncover()?;
+        self.mention_popup(at)?;
         let focus = self.focus()?;
         self.holding(scroll.held.as_ref(), |it| {
             (0..scroll.amount).try_for_each(|done| {
@@ -166,7 +167,23 @@ impl Operator {
         }
         self.parts.backend.move_pointer(at)?;
         self.uncover()?;
+        self.mention_popup(at)?;
+        self.aim.expects_dialog = true;
+        self.aim.asked_for_menu = button == Button::Right;
         Ok(at)
+    }
+
+    /// Most applications use up a click outside their open menu in closing it.
+    fn mention_popup(&mut self, at: DisplayPoint) -> Result<()> {
+        let popups = self.popups()?;
+        if !popups.is_empty() && !popups.iter().any(|popup| popup.area.contains(at)) {
+            self.note("A menu or list was open and the pointer was outside it, so this may only have closed it; take a screenshot, and repeat it if need be.");
+        }
+        Ok(())
+    }
+
+    pub fn popups(&mut self) -> Result<Vec<Popup>> {
+        self.parts.signals.as_mut().map_or(Ok(Vec::new()), |signals| signals.popups())
     }
 
     fn press_button(&mut self, button: Button, at: DisplayPoint, joins: Duration) -> Result<()> {

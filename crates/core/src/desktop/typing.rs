@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_keys::Key;
 
-use super::Operator;
+use super::{Operator, tabs::Tabs};
 use crate::{
     Result, ToolError,
     backend::{Focus, WindowKind},
@@ -18,6 +18,8 @@ const SHORT_TEXT_DELAY: Duration = Duration::from_millis(30);
 const REAL_DESKTOP_DELAY: Duration = Duration::from_millis(8);
 /// Characters between two fences.
 const BURST: usize = 256;
+/// The same where the application may ask about each key, which takes it longer.
+const SCRIPTED_BURST: usize = 16;
 /// Characters from which progress is worth reporting.
 const REPORT_EVERY: usize = 1000;
 
@@ -27,6 +29,9 @@ struct Typing {
     sent: usize,
     /// Characters of the caller's text that those sent stand for.
     counted: Vec<u32>,
+    /// How many keys went in the latest burst.
+    burst: usize,
+    tabs: Tabs,
 }
 
 impl Typing {
@@ -39,7 +44,8 @@ impl Typing {
             chars.push(c);
             counted.push(newline.map_or(count, |(_, count)| count));
         }
-        Self { keys: chars.iter().map(|&c| Key::from_char(c)).collect(), chars, sent: 0, counted }
+        let keys = chars.iter().map(|&c| Key::from_char(c)).collect();
+        Self { keys, chars, sent: 0, counted, burst: 0, tabs: Tabs::default() }
     }
 
     fn progress(&self) -> (usize, usize) {
@@ -62,8 +68,10 @@ impl Operator {
     pub fn type_text(&mut self, text: &str) -> Result<()> {
         let mut typing = Typing::new(text);
         self.type_all(&mut typing).map_err(|error| {
+            typing.sent = typing.sent.saturating_sub(self.aim.loss().withheld);
             let (sent, total) = typing.progress();
-            error.and(format!("{sent} of {total} characters were sent"))
+            let error = error.and(format!("{sent} of {total} characters were sent"));
+            self.aim.loss().warn(error, sent)
         })
     }
 
@@ -74,74 +82,108 @@ impl Operator {
         let mut previous = None;
         while typing.sent < typing.chars.len() {
             self.check_running(previous)?;
-            let window = self.typing_target()?;
-            if previous.replace(window).is_some_and(|previous| previous.id != window.id) {
-                self.name_receiver()?;
-            }
+            let window = self.next_target(typing)?;
+            previous = Some(window);
             self.spare_approver()?;
             let scripted = window.kind != WindowKind::Plain;
             let before = typing.sent;
             if let [key] = *typing.run()
                 && moves_on(&key)
             {
-                self.tap(&[key])?;
-                typing.sent += 1;
-                let must_wait = scripted && typing.sent < typing.chars.len();
-                if must_wait && short {
-                    self.next_stage()?;
-                } else {
-                    self.keep_up()?;
-                    if must_wait {
-                        self.let_work_finish()?;
-                    }
-                }
+                self.type_break(typing, key, scripted)?;
             } else if self.keys_would_be_misread(window, typing.run())? {
                 let end = typing.sent + typing.run().len();
                 self.paste(window, &String::from_iter(&typing.chars[typing.sent..end]))?;
                 typing.sent = end;
+                typing.burst = 1;
             } else {
                 let own_delay = match self.parts.seat {
                     _ if short && scripted => SHORT_TEXT_DELAY,
                     Some(_) => REAL_DESKTOP_DELAY,
                     None => Duration::ZERO,
                 };
-                self.type_run(typing, window, self.options.typing_delay.unwrap_or(own_delay))?;
+                self.type_run(typing, scripted, self.options.typing_delay.unwrap_or(own_delay))?;
             }
             if before / REPORT_EVERY != typing.sent / REPORT_EVERY {
                 let (sent, total) = typing.progress();
                 self.cx.report(sent, total);
             }
         }
+        // A last key may well close its window, or open a dialog.
+        if typing.burst > 1 {
+            if self.aim.is_guarded() {
+                self.let_work_finish()?;
+            }
+            self.check_text_arrived()?;
+        } else {
+            self.check_none_withheld()?;
+        }
         self.text_is_open = previous.is_some_and(|window| window.kind == WindowKind::Plain)
             && !typing.keys.last().is_some_and(moves_on);
         Ok(())
     }
 
-    /// Types as much of the next run as one keymap reaches.
-    fn type_run(&mut self, typing: &mut Typing, window: Focus, delay: Duration) -> Result<()> {
-        let end = match self.reach(typing.run())? {
-            0 => {
-                return Err(ToolError::new("the keyboard has no spare key for the next character"));
-            }
-            reached => typing.sent + reached,
-        };
-        while typing.sent < end {
-            self.checkpoint()?;
-            let count = if delay.is_zero() { end - typing.sent } else { 1 };
-            // Counted first: what a stalled display has not confirmed can still arrive.
-            typing.sent += count;
-            self.parts.backend.type_text(&typing.chars[typing.sent - count..typing.sent])?;
+    fn next_target(&mut self, typing: &Typing) -> Result<Focus> {
+        if typing.sent > 0 {
+            self.let_prompt_show(&typing.keys[typing.sent..=typing.sent])?;
+        }
+        self.typing_target()
+    }
+
+    /// Presses a Tab or Return, and waits until the rest can follow.
+    fn type_break(&mut self, typing: &mut Typing, key: Key, scripted: bool) -> Result<()> {
+        let must_wait = scripted && typing.sent + 1 < typing.chars.len();
+        let tab = if key == Key::TAB && must_wait { self.before_tab(&typing.tabs) } else { None };
+        self.tap(&[key])?;
+        typing.sent += 1;
+        typing.burst = 1;
+        if must_wait && (typing.chars.len() <= SHORT_TEXT || tab.is_some()) {
+            self.next_stage()?;
+        } else {
             self.keep_up()?;
-            self.last_typed = Some(Instant::now());
-            let finished = typing.sent == typing.chars.len();
-            if !delay.is_zero() && !finished {
-                self.pace(delay)?;
+            if must_wait {
+                self.let_work_finish()?;
             }
-            // A last key may well close its window; otherwise text would go astray.
-            if !(finished && count == 1) && self.focus()?.map(|it| it.id) != Some(window.id) {
-                return Err(ToolError::new(
-                    "the window closed or lost the keyboard focus, and may not have all the text",
-                ));
+        }
+        match tab {
+            Some(tab) => self.after_tab(&mut typing.tabs, tab, &typing.chars[typing.sent..]),
+            None => Ok(()),
+        }
+    }
+
+    /// Types as much of the next run as one keymap reaches.
+    fn type_run(&mut self, typing: &mut Typing, scripted: bool, delay: Duration) -> Result<()> {
+        let (start, reached) = (typing.sent, self.reach(typing.run())?);
+        if reached == 0 {
+            return Err(ToolError::new("the keyboard has no spare key for the next character"));
+        }
+        while typing.sent < start + reached {
+            if typing.sent > start {
+                self.next_target(typing)?;
+            }
+            // Where a dialog could get the keys that are queued, no space waits behind others.
+            let by_words = scripted && !self.aim.is_guarded();
+            let rest = &typing.chars[typing.sent..start + reached];
+            typing.burst = match rest[1..].iter().position(|&c| c == ' ') {
+                _ if !delay.is_zero() => 1,
+                Some(letters) if by_words && letters < SCRIPTED_BURST => 1 + letters,
+                _ if scripted => rest.len().min(SCRIPTED_BURST),
+                _ => rest.len(),
+            };
+            self.checkpoint()?;
+            self.send_aimed(&[], |it| {
+                // Counted first: what a stalled display has not confirmed can still arrive.
+                typing.sent += typing.burst;
+                it.parts.backend.type_text(&typing.chars[typing.sent - typing.burst..typing.sent])
+            })?;
+            if scripted {
+                self.let_dialog_show()?
+            } else {
+                self.keep_up()?
+            }
+            self.last_typed = Some(Instant::now());
+            if !delay.is_zero() && typing.sent < typing.chars.len() {
+                self.pace(delay)?;
             }
         }
         Ok(())

@@ -43,8 +43,11 @@ pub struct Watcher {
     shared: Vec<DeviceId>,
     /// The one of them that the agent's keys come from.
     pub own_keyboard: DeviceId,
-    /// The agent's events that have yet to come back. Whoever reads events holds this.
+    /// The agent's events that have yet to come back. It is never held while the server is asked
+    /// anything, since the agent adds to it while it has the server grabbed.
     expected: Mutex<VecDeque<Sent>>,
+    /// Whoever reads events holds this.
+    reading: Mutex<()>,
 }
 
 impl Watcher {
@@ -75,7 +78,8 @@ impl Watcher {
         link.listen(link.root, EventMask::STRUCTURE_NOTIFY)?;
 
         let (own_keyboard, shared) = (own.deviceid, devices.iter().map(|it| it.deviceid).collect());
-        let watcher = Arc::new(Self { link, shared, own_keyboard, expected: Mutex::default() });
+        let (expected, reading) = Default::default();
+        let watcher = Arc::new(Self { link, shared, own_keyboard, expected, reading });
         watcher.check_reachable(hotkey)?;
         let monitors = watcher.link.monitors()?;
         takeover().set_monitors(&monitors);
@@ -104,17 +108,18 @@ impl Watcher {
     /// Reports the events that have arrived. The agent's thread does this too, so that takeover does
     /// not wait for ours to be given a CPU.
     pub fn catch_up(&self) {
-        self.read(&mut self.expected());
+        let _reading = self.reading();
+        self.read();
     }
 
     /// Once the server has carried out the agent's events: forgets any that it did not echo, which
     /// could hide one of the person's.
     pub fn settle_accounts(&self) {
-        let mut expected = self.expected();
+        let _reading = self.reading();
         let synced = self.link.x.sync().is_ok();
-        self.read(&mut expected);
+        self.read();
         if synced {
-            expected.clear();
+            self.expected().clear();
         }
     }
 
@@ -122,11 +127,21 @@ impl Watcher {
         self.expected.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn read(&self, expected: &mut VecDeque<Sent>) {
+    fn reading(&self) -> MutexGuard<'_, ()> {
+        self.reading.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Crosses `sent` off, if it is one of the agent's.
+    fn was_expected(&self, sent: Sent) -> bool {
+        let mut expected = self.expected();
+        expected.iter().position(|own| *own == sent).and_then(|it| expected.remove(it)).is_some()
+    }
+
+    fn read(&self) {
         loop {
             let reported = match self.link.x.poll_for_event() {
                 Ok(None) => return,
-                Ok(Some(event)) => self.report(event, expected),
+                Ok(Some(event)) => self.report(event),
                 Err(_) => Err(Error::Gone),
             };
             match reported {
@@ -140,7 +155,7 @@ impl Watcher {
         }
     }
 
-    fn report(&self, event: Event, expected: &mut VecDeque<Sent>) -> Result<()> {
+    fn report(&self, event: Event) -> Result<()> {
         let (device, source, sent, button) = match event {
             Event::XinputRawKeyPress(it) => {
                 (it.deviceid, it.sourceid, (KEY_PRESS_EVENT, it.detail as u8), 0)
@@ -174,10 +189,7 @@ impl Watcher {
         if device != source {
             return Ok(());
         }
-        if self.shared.contains(&source)
-            && let Some(index) = expected.iter().position(|own| *own == sent)
-        {
-            expected.remove(index);
+        if self.shared.contains(&source) && self.was_expected(sent) {
             return Ok(());
         }
         let link = &self.link;

@@ -1,5 +1,6 @@
 //! Which window has the keyboard, and which process is behind it.
 
+use deskhand_core::backend::Route;
 use x11rb::{
     connection::Connection,
     protocol::{
@@ -8,6 +9,7 @@ use x11rb::{
     },
 };
 
+use super::grabs::Grab;
 use crate::{Link, Result, error::unless_refused};
 
 /// The top-level window that keys go to.
@@ -22,11 +24,7 @@ pub struct Target {
 impl Link {
     /// Nothing here is cached: a new client inherits the window ids of one that has gone.
     pub(crate) fn focused(&self) -> Result<Option<Target>> {
-        let mut window = self.x.get_input_focus()?.reply()?.focus;
-        if window == u32::from(InputFocus::POINTER_ROOT) || window == self.root {
-            window = self.window_under_pointer()?;
-        }
-        let Some(window) = self.top_level(window)? else { return Ok(None) };
+        let Some(window) = self.focused_top_level()? else { return Ok(None) };
         let pings =
             self.numbers(window, self.atoms.WM_PROTOCOLS)?.contains(&self.atoms._NET_WM_PING);
         // A manager parks the focus on its own window while no other has it.
@@ -34,6 +32,23 @@ impl Link {
             return Ok(None);
         }
         Ok(Some(Target { window, pings, process: self.processes(window)?.pop() }))
+    }
+
+    /// Whether keys would take `route` now.
+    pub(crate) fn keys_take(&self, route: Route) -> Result<bool> {
+        let has_focus = match route.window {
+            Some(window) => self.focused_top_level()?.map(u64::from) == Some(window),
+            None => self.focused()?.is_none(),
+        };
+        Ok(has_focus && Grab::exists(self)? == route.grabbed)
+    }
+
+    fn focused_top_level(&self) -> Result<Option<Window>> {
+        let mut window = self.x.get_input_focus()?.reply()?.focus;
+        if window == u32::from(InputFocus::POINTER_ROOT) || window == self.root {
+            window = self.window_under_pointer()?;
+        }
+        self.top_level(window)
     }
 
     pub(crate) fn is_dialog(&self, window: Window) -> Result<bool> {

@@ -15,9 +15,14 @@ use x11rb::{
 
 use crate::{Link, Result, error::unless_refused};
 
-/// The root or its child that the latest keyboard grab is on, unless that has the focus anyway.
-#[derive(Clone, Copy, Default)]
-pub struct Grab(Option<Window>);
+/// The latest keyboard grab.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Grab {
+    /// The root or its child that it is on, unless that has the focus anyway.
+    window: Option<Window>,
+    /// How often that has changed.
+    changes: u64,
+}
 
 impl Grab {
     /// Asks for the events that [`observe`](Self::observe) needs from the windows that exist.
@@ -32,14 +37,18 @@ impl Grab {
             Event::FocusIn(it)
                 if it.mode == NotifyMode::GRAB && it.detail != NotifyDetail::POINTER =>
             {
-                self.0 = Some(it.event);
+                self.change(Some(it.event));
             }
             Event::FocusIn(it) | Event::FocusOut(it) if it.mode == NotifyMode::UNGRAB => {
-                self.0 = None
+                self.change(None);
             }
             _ => {}
         }
         Ok(())
+    }
+
+    fn change(&mut self, window: Option<Window>) {
+        *self = Self { window, changes: self.changes + 1 };
     }
 
     /// Whether anyone holds the keyboard. A grab of an unmapped window never succeeds, but the
@@ -52,7 +61,7 @@ impl Grab {
 
     /// Whether it is of a client other than the focused one. A menu's grab is its own application's.
     pub fn diverts_keys(self, link: &Link) -> Result<bool> {
-        let Some(window) = self.0 else { return Ok(false) };
+        let Some(window) = self.window else { return Ok(false) };
         let Some(focused) = link.focused()? else { return Ok(true) };
         // In a manager's frame, the window that counts is the one inside.
         let tree =

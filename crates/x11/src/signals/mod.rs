@@ -3,6 +3,7 @@
 mod fence;
 mod focus;
 mod grabs;
+mod popups;
 pub mod procfs;
 mod recorder;
 
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_core::{
     Result,
-    backend::{Drawing, Focus, Signals, Thread, WindowKind},
+    backend::{Drawing, Focus, Grabber, Popup, Signals, Thread, WindowKind},
 };
 use fence::Fence;
 use grabs::Grab;
@@ -105,6 +106,25 @@ impl Signals for Applications {
 
     fn keyboard_is_diverted(&mut self) -> Result<bool> {
         Ok(Grab::exists(&self.link)? && self.recorder.grab(&self.link)?.diverts_keys(&self.link)?)
+    }
+
+    fn keyboard_grabber(&mut self) -> Result<Option<Grabber>> {
+        if !Grab::exists(&self.link)? {
+            return Ok(None);
+        }
+        // What the events tell is true of the grab only if none came while it was looked at.
+        let before = self.recorder.grab(&self.link)?;
+        if !Grab::exists(&self.link)? {
+            return Ok(None);
+        }
+        let is_own =
+            self.recorder.grab(&self.link)? == before && !before.diverts_keys(&self.link)?;
+        Ok(Some(if is_own { Grabber::Focused } else { Grabber::Other }))
+    }
+
+    fn popups(&mut self) -> Result<Vec<Popup>> {
+        let place = |it: Popup| Some(Popup { area: self.area.place(it.area)?, ..it });
+        Ok(self.recorder.unmanaged().popups(&self.link)?.into_iter().filter_map(place).collect())
     }
 
     fn has_quit(&mut self, focus: Focus) -> Result<bool> {

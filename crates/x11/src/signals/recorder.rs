@@ -1,5 +1,5 @@
-//! A short log of what happens between calls: drawing, new windows, grabs. Its thread sleeps while
-//! the screen is still.
+//! A short log of what happens between calls: drawing, new windows, popups, grabs. Its thread
+//! sleeps while the screen is still.
 
 use std::{
     collections::VecDeque,
@@ -17,7 +17,7 @@ use x11rb::protocol::{
     xproto::{ClientMessageEvent, ConnectionExt as _, EventMask, Window},
 };
 
-use super::grabs::Grab;
+use super::{grabs::Grab, popups::Unmanaged};
 use crate::{Address, Error, Link, Result};
 
 /// Enough to recognise an animation.
@@ -31,6 +31,7 @@ struct Log {
     drawings: VecDeque<Drawing>,
     last_opened: Option<Instant>,
     grab: Grab,
+    unmanaged: Unmanaged,
     /// How many of the marks that were sent to the thread it has come to.
     marks: u64,
 }
@@ -53,6 +54,7 @@ impl Recorder {
             drawings: VecDeque::new(),
             last_opened: None,
             grab: Grab::default(),
+            unmanaged: Unmanaged::find(&link)?,
             marks: 0,
         };
         let socket = link.x.stream().as_fd().try_clone_to_owned()?.into();
@@ -73,6 +75,10 @@ impl Recorder {
 
     pub fn last_opened(&self) -> Option<Instant> {
         lock(&self.log).last_opened
+    }
+
+    pub fn unmanaged(&self) -> Unmanaged {
+        lock(&self.log).unmanaged.clone()
     }
 
     /// The latest grab, once the thread has read every event up to this moment.
@@ -115,7 +121,11 @@ fn record_next(link: &Link, log: &Mutex<Log>) -> Result<()> {
             lock(log).last_opened = Some(Instant::now());
         }
         Some(Event::ClientMessage(mark)) if mark.window == link.window => lock(log).marks += 1,
-        Some(event) => lock(log).grab.observe(link, &event)?,
+        Some(event) => {
+            let mut log = lock(log);
+            log.unmanaged.observe(&event);
+            log.grab.observe(link, &event)?;
+        }
         None => {}
     }
     Ok(())

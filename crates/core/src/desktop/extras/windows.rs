@@ -16,7 +16,7 @@ const LISTED: usize = 100;
 /// How long a window manager and an application may take over a change.
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// Such as `dialog 4194311 "Save As"`. Never for an error.
+/// Such as `dialog 4194311 "Save As"`. In an error, it can only be the detail.
 pub fn label(window: &Window) -> String {
     let kind = if window.dialog { "dialog" } else { "window" };
     format!("{kind} {} {}", window.id, quote_start(&window.title, TITLE))

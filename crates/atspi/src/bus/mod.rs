@@ -1,8 +1,11 @@
-//! The calls of AT-SPI that a reading needs. Each gives `None` for whatever goes wrong: objects
+//! The calls of AT-SPI that are needed here. Each gives `None` for whatever goes wrong: objects
 //! vanish at any moment, and toolkits differ in what they implement.
+
+mod events;
 
 use std::{cell::Cell, collections::HashMap, time::Instant};
 
+pub use events::Event;
 use futures_util::future::join_all;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::{sync::Semaphore, time::timeout_at};
@@ -65,6 +68,12 @@ impl Bus {
         self.deadline = deadline.into();
         let daemon = object(DAEMON, "/org/freedesktop/DBus");
         self.send(&daemon, (DAEMON, "GetId"), &()).await.is_some()
+    }
+
+    /// Gives the calls from now on until `deadline`.
+    pub fn renew(&mut self, deadline: Instant) {
+        self.deadline = deadline.into();
+        self.ran_out.set(false);
     }
 
     /// Whether a call went unanswered until the deadline.
@@ -135,7 +144,15 @@ impl Bus {
     }
 
     pub async fn role(&self, of: &Object) -> Option<Role> {
-        self.call(of, (ACCESSIBLE, "GetRole"), ()).await.map(Role::from_number)
+        self.role_number(of).await.map(Role::from_number)
+    }
+
+    pub async fn role_number(&self, of: &Object) -> Option<u32> {
+        self.call(of, (ACCESSIBLE, "GetRole"), ()).await
+    }
+
+    pub async fn parent(&self, of: &Object) -> Option<Object> {
+        existing(self.property(of, (ACCESSIBLE, "Parent")).await?)
     }
 
     pub async fn states(&self, of: &Object) -> Option<States> {
