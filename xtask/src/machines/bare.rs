@@ -77,11 +77,13 @@ impl Bare {
 
     /// Does the main job with default settings.
     pub fn browse(&self, browser: &str) -> Result<()> {
+        // Firefox does not open a data: address from its command line.
+        fs::write(self.root.join("opt/page.html"), job::PAGE)?;
         let mut server = self.command(&["deskhand", "serve"]);
         let mut client = Client::start(&mut server, Era::Handshake, None);
         job::ensure_not_root(rig::process::descendants(client.pid())[0])?;
         let name = format!("debian-{}-{browser}", self.number);
-        job::check(&name, browser, |member, input| {
+        job::check_in(browser, "/opt/page.html", &name, |member, input| {
             client.call(&format!("computer_{member}"), input)
         })?;
         ensure!(client.close().success(), "the server did not end well");

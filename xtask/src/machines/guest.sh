@@ -20,7 +20,7 @@ as_user() {
 # Runs the suite's tests of these names, each of which must name some.
 suite() {
     for name in "$@"; do
-        /tmp/suite --list "$name" | grep -q ': test$' || { echo "no test is called $name"; exit 1; }
+        /tmp/suite --list "$name" | grep ": test$" >/dev/null || { echo "no test is called $name"; exit 1; }
     done
     as_user /tmp/suite --test-threads=1 --color=never "$@"
 }

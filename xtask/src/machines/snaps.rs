@@ -22,7 +22,7 @@ const LAY_OUT: &str = r#"
     cp -al "$3/usr/share" gnome/1/usr
 
     cp -aL "$3/usr/lib/firefox-esr" firefox/1/usr/lib/firefox
-    mv firefox/1/usr/lib/firefox/firefox-esr firefox/1/usr/lib/firefox/firefox
+    ln firefox/1/usr/lib/firefox/firefox-esr firefox/1/usr/lib/firefox/firefox
     cp -al "$3/usr/lib/chromium" chromium/1/usr/lib/chromium-browser
     mv chromium/1/usr/lib/chromium-browser/chromium chromium/1/usr/lib/chromium-browser/chrome
 

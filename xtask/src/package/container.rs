@@ -124,7 +124,7 @@ fn run_offline(root: &str, config: &Value) -> Result<()> {
     job::ensure_not_root(first)?;
     ensure!(is_healthy(), "the health check fails");
     let mut agent = server.agent(Era::Stateless);
-    job::check("container", "chromium", |member, arguments| agent.call(member, arguments))?;
+    job::check("container", |member, arguments| agent.call(member, arguments))?;
 
     process::signal(first, Signal::TERM);
     ensure!(server.stop().is_some_and(|status| status.success()), "SIGTERM did not end it well");

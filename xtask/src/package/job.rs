@@ -12,13 +12,23 @@ use tempfile::TempDir;
 
 use crate::shell;
 
-const PAGE: &str = "data:text/html,<meta charset=utf-8><input autofocus style=font-size:60px \
+pub const PAGE: &str = "<meta charset=utf-8><input autofocus style=font-size:60px \
                     onfocus=\"document.title='is'+'Ready'\" oninput=\"document.title='got:'+value\">";
 const TEXT: &str = "héllo 天 😀";
 
 /// `call` takes a member's name. The screenshot is saved under the name `way`.
-pub fn check(way: &str, browser: &str, mut call: impl FnMut(&str, Value) -> Reply) -> Result<()> {
-    call("launch", json!({"app": browser, "args": [PAGE]})).ok();
+pub fn check(way: &str, call: impl FnMut(&str, Value) -> Reply) -> Result<()> {
+    check_in("chromium", &format!("data:text/html,{PAGE}"), way, call)
+}
+
+/// The same in any browser, which finds [`PAGE`] at `address`.
+pub fn check_in(
+    browser: &str,
+    address: &str,
+    way: &str,
+    mut call: impl FnMut(&str, Value) -> Reply,
+) -> Result<()> {
+    call("launch", json!({"app": browser, "args": [address]})).ok();
     call("wait_for", json!({"window": "isReady", "timeout": 30})).ok();
     call("type", json!({"text": TEXT})).ok();
     let picture = call("wait_for", json!({"window": format!("got:{TEXT}")})).ok().picture();
@@ -47,9 +57,7 @@ pub fn check_binary(way: &str, binary: &Path) -> Result<()> {
     command.env("HOME", home.path()).env("PATH", "/usr/bin:/bin");
     let mut client = Client::start(&mut command, Era::Handshake, None);
     ensure_not_root(client.pid())?;
-    check(way, "chromium", |member, arguments| {
-        client.call(&format!("computer_{member}"), arguments)
-    })?;
+    check(way, |member, arguments| client.call(&format!("computer_{member}"), arguments))?;
     ensure!(client.close().success(), "the server did not end well");
     Ok(())
 }
