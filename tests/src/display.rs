@@ -55,6 +55,8 @@ pub struct Display {
     name: String,
     connection: RustConnection,
     root: Window,
+    /// What an [`App`] that starts on it gets in its environment, as from a login session.
+    pub variables: Vec<(&'static str, String)>,
 }
 
 impl Display {
@@ -63,7 +65,7 @@ impl Display {
         let (connection, screen) = x11rb::connect(Some(name)).expect("the owner can connect");
         connection.xkb_use_extension(1, 0).unwrap().reply().expect("the display has XKB");
         let root = connection.setup().roots[screen].root;
-        Self { name: name.to_owned(), connection, root }
+        Self { name: name.to_owned(), connection, root, variables: Vec::new() }
     }
 
     /// The value of `DISPLAY`.

@@ -36,7 +36,9 @@ mod web;
 pub mod website;
 
 pub use accessibility::AccessibilityBus;
-pub use apps::{App, Browser, Editor, Engine, Form, Probe, Tab, Terminal, TextField, Toolkit};
+pub use apps::{
+    App, Browser, Editor, Engine, Form, InputMethod, Probe, Tab, Terminal, TextField, Toolkit,
+};
 pub use bridge::Bridge;
 pub use clipboard::Selection;
 pub use display::{Display, Layout, OwnDisplay, Rect};

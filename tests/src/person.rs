@@ -14,6 +14,7 @@ use crate::{Display, Lines, Process, project, wait_eq, wait_until};
 
 /// The keycodes of a PC keyboard that the tests name.
 const KEYCODES: &[(&str, u8)] = &[
+    ("1", 10),
     ("Tab", 23),
     ("y", 29),
     ("Return", 36),

@@ -8,6 +8,9 @@ pub const OFF_THE_LAYOUT: &str = "天气很好 ÉÑÜ Жук 😀";
 /// Characters that move between layouts, sit on AltGr or on dead keys, or are on no key at all.
 pub const AWKWARD: &str = "aB zy qw 12 a@b.de {x} <y> ^`~'\" |\\ éÉßñ€ aяЖ 天气 😀";
 
+/// Typed, this would leave a field, be indented twice, or be corrected.
+pub const CODE: &str = "def f():\n\treturn 1/2\n    teh --oneline \"Жук\" 天气 😀";
+
 /// The layouts of the typing matrix.
 pub const LAYOUTS: [Layout; 5] = [
     Layout { caps_lock: true, ..Layout::named("us") },

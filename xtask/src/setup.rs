@@ -54,11 +54,20 @@ pub const RIG: &[Package] = &[
     ("xterm", "command -v xterm"),
 ];
 
-/// What the tests of the host backend add: a nested display, notifications, and Xlib for rdev.
+/// What the tests of the host backend add: a nested display, notifications, input methods, a
+/// clipboard manager, and Xlib for rdev.
 pub const HOST: &[Package] = &[
     ("copyq", "command -v copyq"),
     ("dbus", "command -v dbus-daemon && command -v dbus-send"),
     ("dunst", "command -v dunst"),
+    (
+        "fcitx5, fcitx5-pinyin, fcitx5-frontend-gtk3, fcitx5-frontend-qt5",
+        "test -e /usr/share/fcitx5/inputmethod/pinyin.conf",
+    ),
+    (
+        "ibus, ibus-libpinyin, ibus-gtk3, python3-gi",
+        "test -e /usr/share/ibus/component/libpinyin.xml",
+    ),
     ("libnotify-bin", "command -v notify-send"),
     ("libxi-dev, libxtst-dev, pkg-config", "pkg-config xi xtst"),
     ("x11-xserver-utils", "command -v xrandr"),

@@ -1,5 +1,7 @@
 //! Linux: the X11 display that the environment names.
 
+mod input_method;
+
 use std::{
     env,
     process::{Command, Stdio},
@@ -14,6 +16,7 @@ use deskhand_core::{
     protocol::Tool,
 };
 use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
+use input_method::InputMethods;
 
 pub const EXTRAS: &[Tool] = &[Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor];
 
@@ -46,6 +49,8 @@ impl Screen {
         parts.abilities.windows = Some(Box::new(WindowList::open(address, area.clone())?));
         parts.abilities.clipboard = Some(Box::new(Selection::new(address)));
         parts.abilities.paster = Some(Box::new(SelectionPaster::open_personal(address)?));
+        let input_methods = InputMethods::open(address, session_bus())?;
+        parts.abilities.input_method = Some(Box::new(input_methods));
         let address = address.clone();
         let bus = move || Ok(WindowList::open(&address, Area::default())?.accessibility_bus()?);
         parts.abilities.reader = Some(Box::new(Accessibility::new(bus.clone())));
@@ -60,17 +65,13 @@ impl Screen {
 }
 
 pub fn notify(title: &str, text: &str) -> Result<()> {
-    // With no address, GLib would start a bus of its own, on which nobody listens.
-    let bus = variable("DBUS_SESSION_BUS_ADDRESS").unwrap_or_else(|| {
-        let own = || format!("/run/user/{}", rustix::process::getuid().as_raw());
-        format!("unix:path={}/bus", variable("XDG_RUNTIME_DIR").unwrap_or_else(own))
-    });
     let status = Command::new("notify-send")
         .args(["--app-name=Deskhand", "--expire-time=15000", title, text])
         .env_clear()
         .env("PATH", deskhand_core::system_programs::search_path())
         .env("LANG", "C.UTF-8")
-        .env("DBUS_SESSION_BUS_ADDRESS", bus)
+        // With no address, GLib would start a bus of its own, on which nobody listens.
+        .env("DBUS_SESSION_BUS_ADDRESS", session_bus())
         .stdin(Stdio::null())
         .stdout(Stdio::null())
         .stderr(Stdio::null())
@@ -81,6 +82,13 @@ pub fn notify(title: &str, text: &str) -> Result<()> {
         Err(_) => "install notify-send (libnotify-bin on Debian and Ubuntu, libnotify elsewhere)",
     };
     Err(ToolError::new(format!("no desktop notification could be shown: {why}")))
+}
+
+fn session_bus() -> String {
+    variable("DBUS_SESSION_BUS_ADDRESS").unwrap_or_else(|| {
+        let own = || format!("/run/user/{}", rustix::process::getuid().as_raw());
+        format!("unix:path={}/bus", variable("XDG_RUNTIME_DIR").unwrap_or_else(own))
+    })
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -48,6 +48,7 @@ x11rb::atom_manager! {
     pub Atoms: AtomsCookie {
         WM_PROTOCOLS,
         WM_STATE,
+        XIM_SERVERS,
         _DESKHAND_FENCE,
         _NET_ACTIVE_WINDOW,
         _NET_FRAME_EXTENTS,

@@ -4,6 +4,7 @@ mod browser;
 mod editor;
 mod field;
 mod form;
+mod input_method;
 mod probe;
 mod tab;
 mod terminal;
@@ -17,6 +18,7 @@ pub use browser::{Browser, Engine};
 pub use editor::Editor;
 pub use field::{TextField, Toolkit};
 pub use form::Form;
+pub use input_method::InputMethod;
 pub use probe::Probe;
 pub use tab::Tab;
 use tempfile::TempDir;
@@ -49,6 +51,7 @@ impl App {
             .env("DBUS_SESSION_BUS_ADDRESS", "disabled:")
             .env("GSETTINGS_BACKEND", "memory")
             .env("NO_AT_BRIDGE", "1")
+            .envs(display.variables.clone())
             .current_dir(&home)
             .stdin(Stdio::null())
             .stdout(Stdio::null())

@@ -8,6 +8,7 @@ mod launching;
 mod machines;
 mod menus;
 mod network;
+mod pasting;
 mod presets;
 mod reading;
 mod snaps;

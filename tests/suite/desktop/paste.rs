@@ -3,14 +3,12 @@
 use std::fs;
 
 use rig::{
-    Answer, App, Browser, Engine, Layout, Probe, Selection, Session, TextField, Toolkit, Value,
-    json, pages, samples, wait_eq, wait_until,
+    Answer, App, Browser, Engine, Layout, Probe, Selection, TextField, Toolkit, Value, json, pages,
+    samples::{self, CODE},
+    wait_eq, wait_until,
 };
 
 use super::{patient, setup};
-
-/// Typed, this would leave a field, be indented twice, or be corrected.
-const CODE: &str = "def f():\n\treturn 1/2\n    teh --oneline \"Жук\" 天气 😀";
 
 fn pasting(text: &str) -> Value {
     json!({"text": text, "paste": true})
@@ -60,51 +58,6 @@ fn whole_in_chromium() {
 #[test]
 fn whole_in_firefox() {
     pastes_exactly(Toolkit::Firefox);
-}
-
-/// LibreOffice as it comes, with autocorrect and autocomplete on, and `first` pasted into it.
-fn office(session: &mut Session, program: &str, first: &str) -> App {
-    const SETTINGS: &str = r#"<oor:items xmlns:oor="http://openoffice.org/2001/registry">
-        <item oor:path="/org.openoffice.Office.Common/Misc">
-        <prop oor:name="ShowTipOfTheDay"><value>false</value></prop></item></oor:items>"#;
-    let office = App::open(session.display(), program, |command, home| {
-        let profile = home.join(".config/libreoffice/4/user");
-        fs::create_dir_all(&profile).unwrap();
-        fs::write(profile.join("registrymodifications.xcu"), SETTINGS).unwrap();
-        command.arg("--nologo");
-    });
-    wait_until("a document", || session.display().active_title().starts_with("Untitled"));
-    // It shows the document before it takes any paste.
-    wait_until("a paste to be taken", || !session.call("type", pasting(first)).is_error());
-    office
-}
-
-fn copied(session: &mut Session, keys: &str) -> String {
-    session.key(keys);
-    Selection::clipboard(session.display()).text()
-}
-
-#[test]
-fn whole_in_writer() {
-    let mut session = patient();
-    let _writer = office(&mut session, "lowriter", CODE);
-    assert_eq!(copied(&mut session, "ctrl+a ctrl+c"), CODE);
-}
-
-#[test]
-fn not_completed_in_calc() {
-    let mut session = patient();
-    let _calc = office(&mut session, "localc", "Annabel");
-    session.key("Down");
-    session.ok("type", pasting("Ann"));
-    session.key("Down");
-    let reply = session.ok("type", pasting("teh\nAnna")).text();
-    assert!(reply.contains("until it is answered"), "{reply}");
-    session.key("Return");
-    assert_eq!(
-        copied(&mut session, "ctrl+Home ctrl+shift+End ctrl+c"),
-        "Annabel\nAnn\nteh\nAnna\n"
-    );
 }
 
 #[test]
@@ -189,6 +142,18 @@ fn a_page_with_no_field_in_focus_is_an_error() {
         let message = session.error("type", pasting("lost"));
         assert!(message.contains("did not take"), "{engine:?}: {message}");
     }
+}
+
+#[test]
+fn nothing_is_pasted_into_an_open_menu() {
+    let mut session = patient();
+    let mut editor = TextField::open(Toolkit::Gtk, session.display());
+    session.ok("right_click", json!({"x": 640, "y": 400}));
+    let message = session.error("type", pasting("lost"));
+    assert!(message.contains("menu"), "{message}");
+    session.key("Escape");
+    session.ok("type", pasting("kept"));
+    editor.expect(&mut session, "kept");
 }
 
 #[test]

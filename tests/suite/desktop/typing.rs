@@ -108,6 +108,24 @@ fn the_keymap_and_group_are_left_as_they_were() {
 }
 
 #[test]
+fn a_shortcut_works_where_the_layout_lacks_its_letter() {
+    let mut session = patient();
+    let browser = Browser::chromium(session.display(), pages::TEXT);
+    for layout in [Layout::named("ru"), Layout { group: 1, ..Layout::named("us,ru") }] {
+        session.display().set_layout(layout);
+        let keymap = session.display().keymap();
+        session.type_text("old");
+        session.key("ctrl+a");
+        session.type_text("фa");
+        wait_eq("фa", || browser.eval("field.value"));
+        wait_eq(Vec::<String>::new(), || {
+            let now = session.display().keymap();
+            now.into_iter().filter(|key| !keymap.contains(key)).collect::<Vec<_>>()
+        });
+    }
+}
+
+#[test]
 fn each_kind_of_line_break_is_one_break() {
     let mut session = patient();
     let mut editor = TextField::open(Toolkit::Gtk, session.display());

@@ -1,6 +1,7 @@
 //! The host backend on X11, with a simulated person at the screen.
 
 mod focus;
+mod input_method;
 mod kill_switch;
 mod paste;
 mod screen;

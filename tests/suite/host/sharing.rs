@@ -73,6 +73,21 @@ fn nothing_is_left_behind_by_sigterm_or_sigkill() {
 }
 
 #[test]
+fn a_key_that_was_changed_for_a_shortcut_is_put_back_after_sigkill() {
+    let desk = desk();
+    let _terminal = Terminal::open(&desk.display);
+    desk.display.set_layout(Layout { group: 1, ..Layout::named("us,ru") });
+    let mut agent = agent(&desk);
+    agent.key("shift");
+    let keymap = keysyms(&desk.display);
+    let _hold = agent.send("hold_key", json!({"text": "ctrl+a", "duration": 30}));
+    wait_eq(2, || desk.display.held());
+    assert_ne!(keysyms(&desk.display), keymap);
+    signal(agent.client.pid(), Signal::KILL);
+    wait_eq(keymap, || keysyms(&desk.display));
+}
+
+#[test]
 fn sticky_keys_change_no_text_and_stay_stuck() {
     let desk = desk();
     let terminal = Terminal::open(&desk.display);

@@ -6,7 +6,7 @@ use deskhand_picture::{DisplayPoint, Rect, Size};
 use deskhand_protocol::{Launch, WindowChange};
 use tokio_util::sync::CancellationToken;
 
-use super::{Paster, Service};
+use super::{InputMethod, Paster, Service};
 use crate::Result;
 
 /// What a screen can do beyond pointer, keyboard and pixels. Each field names the tools that a
@@ -20,6 +20,8 @@ pub struct Abilities {
     pub clipboard: Option<Box<dyn Clipboard>>,
     /// For `type` with `paste`, and for text that keys cannot carry. It needs no entry there.
     pub paster: Option<Box<dyn Paster>>,
+    /// For exact text where a person may have an input method on. It needs no entry there.
+    pub input_method: Option<Box<dyn InputMethod>>,
     /// For `read` and `wait_for`, together with `windows`.
     pub reader: Option<Box<dyn Reader>>,
     /// For `launch`, together with `windows`.

@@ -35,7 +35,7 @@ pub use options::Options;
 pub use registry::Registration;
 pub use service::{Service, UnknownService};
 pub use signals::{Drawing, Focus, Grabber, Popup, PopupKind, Route, Signals, Thread, WindowKind};
-pub use text::{Handover, Paster};
+pub use text::{Handover, InputMethod, Passage, Paster, Suspension};
 
 use crate::{Result, person::Seat};
 

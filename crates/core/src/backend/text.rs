@@ -35,3 +35,42 @@ pub struct Handover {
     /// Whether something else has been put on the clipboard since.
     pub displaced: bool,
 }
+
+/// What turns a person's keys into other text, as pinyin does.
+pub trait InputMethod {
+    /// Tries to make keys pass unchanged to the focused field, until [`resume`](Self::resume). It is
+    /// called for each run of text, so it must be cheap.
+    fn suspend(&mut self) -> Result<Passage>;
+
+    /// What [`suspend`](Self::suspend) has had to switch off, if anything.
+    fn suspension(&self) -> Option<Suspension>;
+
+    /// Whether there was one, on or off, at the last [`suspend`](Self::suspend).
+    fn is_running(&self) -> bool;
+
+    /// Whether it may still be working on keys.
+    fn is_busy(&mut self) -> bool;
+
+    /// Leaves it as it was found.
+    fn resume(&mut self) -> Result<()>;
+}
+
+/// What an input method will do with keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Passage {
+    /// It passes them on as they are.
+    Unchanged,
+    /// It may change them, and cannot be kept from it.
+    Changed,
+    /// It knows of no field that has the focus. If there is one, any key will tell it.
+    Unknown,
+}
+
+/// Where an input method has been switched off.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Suspension {
+    /// In the focused field, which should keep the focus until it is resumed.
+    Field,
+    /// Everywhere.
+    Desktop,
+}

@@ -107,6 +107,7 @@ impl Operator {
     }
 
     fn press_keys(&mut self, keys: &[Key]) -> Result<()> {
+        self.prepare_input_method_for(keys)?;
         if self.reach(keys)? < keys.len() {
             return Err(ToolError::new("the keyboard has too few spare keys for this chord"));
         }

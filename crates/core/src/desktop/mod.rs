@@ -3,6 +3,7 @@
 mod aim;
 mod closing;
 mod extras;
+mod input_method;
 mod keyboard;
 mod looking;
 mod operator;

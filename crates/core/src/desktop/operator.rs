@@ -180,6 +180,7 @@ impl Operator {
         }
         _ = self.with_keymap(|keymap| keymap.relock());
         self.end_aim();
+        self.resume_input_method();
     }
 }
 

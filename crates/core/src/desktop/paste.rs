@@ -34,21 +34,30 @@ impl Operator {
         if text.is_empty() {
             return Ok(());
         }
-        self.paste(window, &text.replace("\r\n", "\n").replace('\r', "\n"))?;
+        if let Err(error) = self.paste(window, &text.replace("\r\n", "\n").replace('\r', "\n")) {
+            // A dialog that kept the chord from the application is the better reason.
+            self.check_none_withheld().map_err(|cause| cause.and("nothing was pasted"))?;
+            return Err(error);
+        }
         if self.focus()?.is_some_and(|now| now.id != window.id && now.kind == WindowKind::Dialog) {
             self.note("A dialog has opened; the text may not go in until it is answered.");
         }
         Ok(())
     }
 
-    /// Whether `keys` would arrive in `window` as other text, so that they must be pasted.
-    pub fn keys_would_be_misread(&mut self, window: Focus, keys: &[Key]) -> Result<bool> {
+    /// Clears the way for `keys`. It is false if they would still arrive in `window` as other text,
+    /// so that they must be pasted.
+    pub fn clear_way_for_keys(&mut self, window: Focus, keys: &[Key]) -> Result<bool> {
+        if !self.suspend_input_method()? {
+            return Ok(false);
+        }
         let is_ascii = keys.iter().filter_map(|key| key.to_char()).all(|c| c.is_ascii());
         let keymap = self.parts.backend.keymap();
         if is_ascii && keymap.is_none_or(|keymap| keys.iter().all(|&key| keymap.has_plainly(key))) {
-            return Ok(false);
+            return Ok(true);
         }
-        self.parts.abilities.paster.as_mut().map_or(Ok(false), |it| it.misreads_keys(window.id))
+        let Some(paster) = &mut self.parts.abilities.paster else { return Ok(true) };
+        Ok(!paster.misreads_keys(window.id)?)
     }
 
     /// Pastes into `window`, and leaves the clipboard as it was.

@@ -91,7 +91,7 @@ impl Operator {
                 && moves_on(&key)
             {
                 self.type_break(typing, key, scripted)?;
-            } else if self.keys_would_be_misread(window, typing.run())? {
+            } else if !self.clear_way_for_keys(window, typing.run())? {
                 let end = typing.sent + typing.run().len();
                 self.paste(window, &String::from_iter(&typing.chars[typing.sent..end]))?;
                 typing.sent = end;

@@ -72,6 +72,7 @@ impl Operator {
                 return Ok(false);
             }
         }
+        self.await_input_method()?;
         Ok(true)
     }
 

@@ -5,7 +5,7 @@ use std::fs;
 use deskhand_core::keys::Key;
 use x11rb::protocol::xproto::{Atom, AtomEnum, ConnectionExt as _, Window};
 
-use crate::{Link, Result, error::unless_refused, signals::Family};
+use crate::{Link, Result, error::unless_refused, procfs::are_busy};
 
 const INSERT: Key = Key::from_keysym(0xff63);
 /// How the window classes of terminals end, and of editors in which ctrl+v means something else.
@@ -69,7 +69,7 @@ impl Recipient {
 
     /// Whether any of its threads, or of its children's, is at work.
     pub fn is_busy(&self) -> bool {
-        !Family::default().busy_threads(self.process.into_iter().collect()).is_empty()
+        are_busy(self.process.as_slice())
     }
 
     /// Whether `window` is this application's. Where processes cannot be seen, any window may be.

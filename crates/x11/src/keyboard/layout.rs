@@ -196,3 +196,8 @@ fn group_of(key: &KeySymMap, active: u8) -> Option<usize> {
 pub fn us_letter(keycode: Keycode) -> Option<char> {
     US_ROWS.iter().find_map(|(first, row)| row.chars().nth(keycode.checked_sub(*first)?.into()))
 }
+
+/// Where a US keyboard has this letter.
+pub fn us_place(letter: char) -> Option<Keycode> {
+    US_ROWS.iter().find_map(|(first, row)| Some(first + row.find(letter)? as Keycode))
+}

@@ -6,16 +6,18 @@ use std::{collections::BTreeMap, rc::Rc};
 
 use deskhand_core::{ToolError, backend::Keymap, keys::Key};
 pub use layout::us_letter;
-use layout::{Layout, canonical};
+use layout::{Layout, canonical, us_place};
 use x11rb::{
     connection::Connection,
     protocol::{
         xkb::{ConnectionExt as _, Group, ID, KeySymMap, SetMapAux, SetMapFlags},
-        xproto::{KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode, Keysym, ModMask},
+        xproto::{
+            ConnectionExt as _, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode, Keysym, ModMask,
+        },
     },
 };
 
-use crate::{Link, Result};
+use crate::{Link, Result, error::unless_refused};
 
 /// The second of XKB's four fixed key types: plain and shifted, whatever the locks.
 const TWO_LEVEL: u8 = 1;
@@ -23,8 +25,10 @@ const TWO_LEVEL: u8 = 1;
 pub struct Keyboard {
     link: Rc<Link>,
     layout: Layout,
-    /// Spare keycodes in use, with what we put on them.
+    /// The keycodes that we have changed, with what we put on them.
     lent: BTreeMap<Keycode, [Keysym; 2]>,
+    /// What those held before. For a spare one that is nothing.
+    originals: BTreeMap<Keycode, KeySymMap>,
     /// Each key that is down, with the keycodes that it needs.
     down: Vec<(Key, Vec<Keycode>)>,
     /// Whether Caps Lock is off only because we lifted it.
@@ -34,8 +38,14 @@ pub struct Keyboard {
 impl Keyboard {
     pub fn new(link: Rc<Link>) -> Result<Self> {
         link.x.xkb_use_extension(1, 0)?.reply()?;
-        let layout = Layout::default();
-        Ok(Self { link, layout, lent: BTreeMap::new(), down: Vec::new(), caps_lifted: false })
+        Ok(Self {
+            link,
+            layout: Layout::default(),
+            lent: BTreeMap::new(),
+            originals: BTreeMap::new(),
+            down: Vec::new(),
+            caps_lifted: false,
+        })
     }
 
     pub fn meanings(&self, key: Key) -> Vec<Key> {
@@ -105,16 +115,23 @@ impl Keyboard {
     /// Makes `lent` what the spare keycodes hold. It takes one request, because several leave Tk
     /// with a stale map; so the keys between the spare ones are written back as they are.
     fn write(&mut self, lent: BTreeMap<Keycode, [Keysym; 2]>) -> Result<()> {
-        let touched = || self.lent.keys().chain(lent.keys()).copied();
-        let (Some(first), Some(last)) = (touched().min(), touched().max()) else { return Ok(()) };
-        self.link.enter(|ledger| ledger.owe_keycodes(touched()))?;
-        for keycode in touched() {
-            let syms = lent.get(&keycode).map_or(Vec::new(), |syms| syms.to_vec());
-            let (group_info, width) = (u8::from(!syms.is_empty()), syms.len() as u8);
-            let kt_index = [TWO_LEVEL * group_info, 0, 0, 0];
-            self.layout.keys[usize::from(keycode - self.layout.first)] =
-                KeySymMap { kt_index, group_info, width, syms };
+        for &keycode in lent.keys() {
+            self.originals.entry(keycode).or_insert_with(|| self.layout.key(keycode).clone());
         }
+        let touched = || self.originals.keys().copied();
+        let (Some(first), Some(last)) = (touched().min(), touched().max()) else { return Ok(()) };
+        self.link.enter(|ledger| ledger.owe_keycodes(&self.originals))?;
+        for (keycode, original) in &self.originals {
+            let two_levels = |syms: &[Keysym; 2]| KeySymMap {
+                kt_index: [TWO_LEVEL, 0, 0, 0],
+                group_info: 1,
+                width: 2,
+                syms: syms.to_vec(),
+            };
+            self.layout.keys[usize::from(keycode - self.layout.first)] =
+                lent.get(keycode).map_or_else(|| original.clone(), two_levels);
+        }
+        self.originals.retain(|keycode, _| lent.contains_key(keycode));
         self.lent = lent;
         self.layout.index();
 
@@ -128,7 +145,29 @@ impl Keyboard {
             0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0u16.into(), &map,
         )?;
         self.link.sync()?;
-        self.link.enter(|ledger| ledger.owe_keycodes(self.lent.keys().copied()))
+        self.link.enter(|ledger| ledger.owe_keycodes(&self.originals))
+    }
+
+    /// The keycodes that mean nothing in the layout.
+    fn spare_keycodes(&self) -> Vec<Keycode> {
+        let was_empty = |key: &KeySymMap| key.syms.iter().all(|&sym| sym == x11rb::NO_SYMBOL);
+        let in_use = self.originals.iter().filter(|(_, original)| was_empty(original));
+        self.layout.unused().chain(in_use.map(|(keycode, _)| *keycode)).collect()
+    }
+}
+
+impl Link {
+    /// Whether an input method serves the display. Each announces itself for Xlib's applications.
+    pub fn has_input_method(&self) -> Result<bool> {
+        self.drop_events()?;
+        for server in self.numbers(self.root, self.atoms.XIM_SERVERS)? {
+            // One that has died stays on the list.
+            let owner = unless_refused(self.x.get_selection_owner(server)?.reply())?;
+            if owner.is_some_and(|reply| reply.owner != x11rb::NONE) {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -140,6 +179,7 @@ impl Keymap for Keyboard {
         }
         // A new layout takes its keycodes back.
         self.lent.retain(|&keycode, syms| self.layout.key(keycode).syms == *syms);
+        self.originals.retain(|keycode, _| self.lent.contains_key(keycode));
         Ok(())
     }
 
@@ -154,13 +194,20 @@ impl Keymap for Keyboard {
 
     fn lend(&mut self, keys: &[Key]) -> deskhand_core::Result<()> {
         self.refresh()?;
-        let spare: Vec<_> = self.layout.unused().chain(self.lent.keys().copied()).collect();
+        let spare = self.spare_keycodes();
         let on_layout =
-            |key| self.layout.stroke(key).is_some_and(|it| !spare.contains(&it.keycode));
-        let mut missing = Vec::new();
-        for sym in keys.iter().filter(|&&key| !on_layout(key)).map(|&key| canonical(key).keysym()) {
-            if missing.len() < 2 * spare.len() && !missing.contains(&sym) {
-                missing.push(sym);
+            |key| self.layout.stroke(key).is_some_and(|it| !self.lent.contains_key(&it.keycode));
+        let is_shortcut =
+            keys.iter().any(|key| matches!(key.either_side(), Key::CTRL | Key::ALT | Key::SUPER));
+        let (mut lent, mut missing) = (BTreeMap::new(), Vec::new());
+        for key in keys.iter().filter(|&&key| !on_layout(key)).map(|&key| canonical(key)) {
+            // Chromium and wine know a shortcut by the place of its key, and others by its letter.
+            if let Some(letter) = key.to_char().filter(|_| is_shortcut)
+                && let Some(place) = us_place(letter)
+            {
+                lent.insert(place, [letter, letter.to_ascii_uppercase()].map(Keysym::from));
+            } else if missing.len() < 2 * spare.len() && !missing.contains(&key.keysym()) {
+                missing.push(key.keysym());
             }
         }
         // Plain levels fill first, so a chord gains no Shift. Both levels are always set: with a
@@ -168,7 +215,8 @@ impl Keymap for Keyboard {
         let (plain, shifted) = missing.split_at(missing.len().min(spare.len()));
         let levels =
             plain.iter().enumerate().map(|(i, &sym)| [sym, *shifted.get(i).unwrap_or(&sym)]);
-        Ok(self.write(spare.iter().copied().zip(levels).collect())?)
+        lent.extend(spare.iter().copied().zip(levels));
+        Ok(self.write(lent)?)
     }
 
     fn has_lent(&self) -> bool {

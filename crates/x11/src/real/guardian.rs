@@ -97,8 +97,8 @@ impl Guardian {
             will.extend(self.link.encode(release)?);
         }
         will.extend(modifiers_request(&self.link, debts.modifiers, debts.modifiers)?);
-        for &keycode in &debts.keycodes {
-            will.extend(self.link.encode(self.emptying(keycode))?);
+        for (&keycode, original) in &debts.keycodes {
+            will.extend(self.link.encode(self.restoring(keycode, original))?);
         }
         will.extend(self.link.encode(DestroyWindowRequest { window: self.link.window })?);
         while will.len() < self.length {
@@ -109,13 +109,13 @@ impl Guardian {
     }
 
     #[rustfmt::skip]
-    fn emptying(&self, keycode: Keycode) -> SetMapRequest<'static> {
+    fn restoring(&self, keycode: Keycode, original: &KeySymMap) -> SetMapRequest<'static> {
         let setup = self.link.x.setup();
         SetMapRequest {
             device_spec: self.keyboard,
             min_key_code: setup.min_keycode, max_key_code: setup.max_keycode,
-            first_key_sym: keycode, n_key_syms: 1, total_syms: 0,
-            values: Cow::Owned(SetMapAux::new().syms(vec![KeySymMap::default()])),
+            first_key_sym: keycode, n_key_syms: 1, total_syms: original.syms.len() as u16,
+            values: Cow::Owned(SetMapAux::new().syms(vec![original.clone()])),
             flags: 0u16.into(), first_type: 0, n_types: 0, virtual_mods: 0u16.into(),
             first_key_action: 0, n_key_actions: 0, total_actions: 0,
             first_key_behavior: 0, n_key_behaviors: 0, total_key_behaviors: 0,

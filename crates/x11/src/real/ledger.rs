@@ -1,11 +1,14 @@
 //! The account of what the agent does to a real screen: the watcher learns which events are the
 //! agent's, and the guardian what to undo. Both are told before the server is.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
 
 use deskhand_core::{person::takeover, picture::DisplayPoint};
 use x11rb::protocol::{
-    xkb::{ID, LatchLockStateRequest},
+    xkb::{ID, KeySymMap, LatchLockStateRequest},
     xproto::{
         BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, KEY_PRESS_EVENT, KEY_RELEASE_EVENT, Keycode,
         ModMask,
@@ -23,14 +26,14 @@ pub struct Modifiers {
 }
 
 /// What must be undone if the process dies now.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct Debts {
     /// The type and detail of each release, in the order of the presses.
     pub releases: Vec<(u8, u8)>,
     /// The person's, which are set aside.
     pub modifiers: Modifiers,
-    /// Spare keycodes in use.
-    pub keycodes: Vec<Keycode>,
+    /// What each changed keycode held before.
+    pub keycodes: BTreeMap<Keycode, KeySymMap>,
 }
 
 pub struct Ledger {
@@ -86,9 +89,9 @@ impl Ledger {
         })
     }
 
-    /// Enters the spare keycodes that are, or are about to be, in use.
-    pub fn owe_keycodes(&self, keycodes: impl Iterator<Item = Keycode>) -> Result<()> {
-        self.books().owe(|debts| debts.keycodes = keycodes.collect())
+    /// Enters what the keycodes held that are, or are about to be, changed.
+    pub fn owe_keycodes(&self, originals: &BTreeMap<Keycode, KeySymMap>) -> Result<()> {
+        self.books().owe(|debts| debts.keycodes.clone_from(originals))
     }
 
     /// Enters the modifiers that are about to be set aside.

@@ -15,7 +15,7 @@ use deskhand_core::{
 };
 use fence::Fence;
 use grabs::Grab;
-pub use procfs::Family;
+use procfs::Family;
 use recorder::Recorder;
 use x11rb::{NONE, protocol::xproto::ConnectionExt as _};
 

@@ -78,6 +78,11 @@ pub fn with_descendants(ancestors: Vec<u32>) -> impl Iterator<Item = u32> {
     tasks.filter(|task| task.id == task.process).map(|task| task.process)
 }
 
+/// Whether any thread of `processes`, or of their descendants, is running or waiting to.
+pub fn are_busy(processes: &[u32]) -> bool {
+    !Family::default().busy_threads(processes.to_vec()).is_empty()
+}
+
 /// The threads of some processes and of all their descendants.
 #[derive(Default)]
 pub struct Family {
