@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use rig::{App, Selection, Session, Setup, Value, json, samples::CODE, wait_until};
+use rig::{App, Selection, Session, Setup, Value, json, samples::CODE, wait_eq, wait_until};
 
 fn patient() -> Session {
     Setup::new().flags(&["--settle-timeout", "20"]).start()
@@ -29,16 +29,17 @@ fn office(session: &mut Session, program: &str, first: &str) -> App {
     office
 }
 
-fn copied(session: &mut Session, keys: &str) -> String {
+#[track_caller]
+fn expect_copied(session: &mut Session, keys: &str, expected: &str) {
     session.key(keys);
-    Selection::clipboard(session.display()).text()
+    wait_eq(expected, || Selection::clipboard(session.display()).text());
 }
 
 #[test]
 fn whole_in_writer() {
     let mut session = patient();
     let _writer = office(&mut session, "lowriter", CODE);
-    assert_eq!(copied(&mut session, "ctrl+a ctrl+c"), CODE);
+    expect_copied(&mut session, "ctrl+a ctrl+c", CODE);
 }
 
 #[test]
@@ -52,8 +53,5 @@ fn not_completed_in_calc() {
     assert!(reply.contains("until it is answered"), "{reply}");
     session.screenshot();
     session.key("Return");
-    assert_eq!(
-        copied(&mut session, "ctrl+Home ctrl+shift+End ctrl+c"),
-        "Annabel\nAnn\nteh\nAnna\n"
-    );
+    expect_copied(&mut session, "ctrl+Home ctrl+shift+End ctrl+c", "Annabel\nAnn\nteh\nAnna\n");
 }

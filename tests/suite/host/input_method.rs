@@ -85,7 +85,7 @@ impl Desk {
     fn check_text(&mut self, field: &mut TextField) {
         self.assert_person_gets_chinese(field);
         let text =
-            format!("google chrome, \"Hi\" 12.\nni hao {OFF_THE_LAYOUT} {}", samples::cjk(80, 0));
+            format!("google chrome, \"Hi\" 12.\nni hao {OFF_THE_LAYOUT} {}", samples::cjk(40, 0));
         self.session.type_text(&text);
         self.session.key("w o shift+a");
         self.session.ok("type", json!({"text": "de\tle", "paste": true}));

@@ -134,6 +134,11 @@ impl Aim {
         }
     }
 
+    /// Whether an action is in the middle of sending keys.
+    pub fn is_sending(&self) -> bool {
+        self.course.route.is_some()
+    }
+
     /// Whether the application will ask before it handles the next keys.
     pub fn is_guarded(&self) -> bool {
         self.course.asks

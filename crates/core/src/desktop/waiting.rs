@@ -150,7 +150,7 @@ impl Operator {
         let rest = self.with_source(|it, source| it.sample(source))?;
         self.follow_focus(rest.is_some())?;
         // An action that was cut short could not wait to give back the spare keys.
-        if rest == Some(Rest::Settled) {
+        if rest == Some(Rest::Settled) && !self.aim.is_sending() {
             self.with_keymap(|keymap| keymap.restore())?;
         }
         Ok(rest)
