@@ -19,7 +19,7 @@ use clap::{Args, ValueEnum};
 use guest::Guest;
 use rig::project;
 
-use crate::shell;
+use crate::{setup, shell};
 
 /// A Debian release: its number and its name.
 type Release = (u32, &'static str);
@@ -43,6 +43,8 @@ enum Machine {
     Linux6_1,
     /// The profile that `setup` adds on Ubuntu, beside AppArmor's own for bubblewrap, in qemu
     Apparmor,
+    /// The cap on memory under systemd, in qemu
+    Systemd,
     /// `setup` and a browser job in a bare Debian 12
     #[value(name = "debian-12")]
     Debian12,
@@ -71,6 +73,13 @@ fn check(machine: Machine) -> Result<()> {
         Machine::Linux5_10 => Guest::new(DEBIAN_11)?.run("confinement_tests"),
         Machine::Linux6_1 => Guest::new(DEBIAN_12)?.run("confinement_tests"),
         Machine::Apparmor => apparmor::check(),
+        Machine::Systemd => {
+            setup::packages(&[&[(
+                "systemd, dbus-user-session",
+                "test -e /usr/lib/systemd/user/dbus.socket",
+            )]])?;
+            Guest::new(DEBIAN_12)?.run(include_str!("systemd.sh"))
+        }
         Machine::Debian12 => Bare::set_up(DEBIAN_12)?.browse("chromium"),
         Machine::Debian13 => Bare::set_up(DEBIAN_13)?.browse("chromium"),
         Machine::Snaps => snaps::check(),
