@@ -4,7 +4,7 @@ call() {
 }
 {
     echo '{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"guest","version":"1"}}}'
-    call 1 '{"app":"sh","args":["-c","dd if=/dev/zero of=/dev/null bs=2600M count=1"]}'
+    call 1 '{"app":"sh","args":["-c","dd if=/dev/zero of=/dev/null bs=2500M count=1 iflag=fullblock"]}'
     call 2 '{"app":"xterm"}'
 } >/tmp/calls
 
@@ -21,6 +21,9 @@ ExecStart=/bin/sh -c '/tmp/deskhand serve </tmp/calls >/tmp/ada/answers 2>/tmp/a
 END
 # The stock unit needs the login manager, and a user who can log in.
 cat >/etc/systemd/system/user@.service <<END
+[Unit]
+Requires=dbus.service
+After=dbus.service
 [Service]
 User=%i
 Type=notify
@@ -31,7 +34,7 @@ ExecStart=/lib/systemd/systemd --user
 END
 ln -sf /dev/null /etc/systemd/system/systemd-tmpfiles-setup.service
 mount -t cgroup2 -o nsdelegate none /sys/fs/cgroup
-container=other timeout -s KILL 300 unshare --pid --kill-child --mount-proc /lib/systemd/systemd --unit=job.service </dev/null || true
+container=other timeout -s KILL 300 unshare --pid --kill-child --mount-proc /lib/systemd/systemd --unit=job.service --show-status=no </dev/null || true
 
 cat /tmp/ada/log
 grep -o '"text":"[^}]*' /tmp/ada/answers

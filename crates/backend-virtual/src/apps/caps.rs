@@ -19,7 +19,7 @@ const MANAGER: [&str; 3] =
 
 /// A scope of systemd's, which is the one way for a user to cap memory.
 pub struct Caps {
-    /// `None` where there is no systemd to ask.
+    /// `None` where systemd is missing, or has failed to start it.
     scope: Option<String>,
 }
 
@@ -30,7 +30,7 @@ impl Caps {
     }
 
     /// Puts `process`, and what it starts from now on, under the caps.
-    pub fn add(&self, process: u32) {
+    pub fn add(&mut self, process: u32) {
         // When memory runs out, the kernel ends it before any program of the user's own.
         _ = fs::write(format!("/proc/{process}/oom_score_adj"), "1000");
         let (Some(scope), process) = (&self.scope, process.to_string()) else { return };
@@ -39,6 +39,8 @@ impl Caps {
             && !start_scope(scope, &process)
         {
             tracing::warn!("systemd did not take an application, so its memory has no cap");
+            // Each further attempt would hold up a launch.
+            self.scope = None;
         }
     }
 }

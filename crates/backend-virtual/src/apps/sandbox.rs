@@ -93,7 +93,7 @@ impl Bubblewrap {
         })?;
 
         // Applications can have these two hold any amount of memory for them.
-        let caps = Caps::new()?;
+        let mut caps = Caps::new()?;
         let helpers = accessibility.processes().chain([surroundings.display_process]);
         procfs::with_descendants(helpers.collect()).for_each(|helper| caps.add(helper));
         Ok(Self {
@@ -108,7 +108,7 @@ impl Bubblewrap {
 
     /// Runs `program` inside, with `variables` and in `home` unless it has a folder of its own.
     pub fn spawn(
-        &self,
+        &mut self,
         program: &Program,
         variables: &[(&str, OsString)],
         home: &Path,

@@ -137,9 +137,9 @@ impl Session {
         self.sandbox.as_ref()?.network.as_ref()
     }
 
-    fn spawn(&self, program: &Program) -> Result<(Keeper, Report)> {
+    fn spawn(&mut self, program: &Program) -> Result<(Keeper, Report)> {
         let (home, lifeline) = (&self.folders.home, &self.surroundings.lifelines.applications);
-        if let Some(sandbox) = &self.sandbox {
+        if let Some(sandbox) = &mut self.sandbox {
             return sandbox.spawn(program, &self.variables, home, lifeline);
         }
         let mut command = process::command(&program.path);
