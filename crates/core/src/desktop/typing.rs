@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_keys::Key;
 
-use super::{Operator, tabs::Tabs};
+use super::{Operator, aim::Tabs};
 use crate::{
     Result, ToolError,
     backend::{Focus, WindowKind},
@@ -31,6 +31,8 @@ struct Typing {
     counted: Vec<u32>,
     /// How many keys went in the latest burst.
     burst: usize,
+    /// Where the keys since the last Tab or Return went.
+    window: Option<Focus>,
     tabs: Tabs,
 }
 
@@ -45,7 +47,7 @@ impl Typing {
             counted.push(newline.map_or(count, |(_, count)| count));
         }
         let keys = chars.iter().map(|&c| Key::from_char(c)).collect();
-        Self { keys, chars, sent: 0, counted, burst: 0, tabs: Tabs::default() }
+        Self { keys, chars, sent: 0, counted, burst: 0, window: None, tabs: Tabs::default() }
     }
 
     fn progress(&self) -> (usize, usize) {
@@ -109,11 +111,12 @@ impl Operator {
                 self.cx.report(sent, total);
             }
         }
+        // A page that has called for a prompt drops keys before the browser tells of it.
+        if self.aim.is_guarded() {
+            self.let_work_finish()?;
+        }
         // A last key may well close its window, or open a dialog.
         if typing.burst > 1 {
-            if self.aim.is_guarded() {
-                self.let_work_finish()?;
-            }
             self.check_text_arrived()?;
         } else {
             self.check_none_withheld()?;
@@ -123,11 +126,15 @@ impl Operator {
         Ok(())
     }
 
-    fn next_target(&mut self, typing: &Typing) -> Result<Focus> {
+    fn next_target(&mut self, typing: &mut Typing) -> Result<Focus> {
+        // Nothing comes up inside a plain window, and the backend sends keys to no other.
+        if let Some(window) = typing.window.filter(|window| window.kind == WindowKind::Plain) {
+            return Ok(window);
+        }
         if typing.sent > 0 {
             self.let_prompt_show(&typing.keys[typing.sent..=typing.sent])?;
         }
-        self.typing_target()
+        Ok(*typing.window.insert(self.typing_target()?))
     }
 
     /// Presses a Tab or Return, and waits until the rest can follow.
@@ -137,6 +144,7 @@ impl Operator {
         self.tap(&[key])?;
         typing.sent += 1;
         typing.burst = 1;
+        typing.window = None;
         if must_wait && (typing.chars.len() <= SHORT_TEXT || tab.is_some()) {
             self.next_stage()?;
         } else {

@@ -2,18 +2,17 @@
 
 use std::time::Duration;
 
-use super::{Operator, aim::control_label, extras::UNTRUSTED};
+use super::{Operator, control_label};
 use crate::{
     Result, ToolError,
     backend::{Control, ControlKind},
+    desktop::extras::UNTRUSTED,
 };
 
 /// The most moves of the focus that one result tells of.
 const TOLD: usize = 5;
 /// How long after the screen is at rest an application may tell that its focus has moved.
 const LATE_NEWS: Duration = Duration::from_millis(150);
-
-const PASTE: &str = "text that holds tabs goes into one field with `paste: true`";
 
 /// What the Tabs of one text have done so far.
 #[derive(Default)]
@@ -42,13 +41,14 @@ impl Operator {
         let moved = |it: &mut Self| {
             Ok(it.focused_control().filter(|control| Some(&control.id) != tab.from.as_ref()))
         };
+        let advice = self.tab_advice();
         let tells = tab.from.is_some() || self.aim.is_guarded();
         let Some(control) =
             self.watch_for(if tells { LATE_NEWS } else { Duration::ZERO }, moved)?
         else {
             if !tells {
                 self.note(format!(
-                    "If a Tab moved the focus, the text after it went to the next control; {PASTE}."
+                    "If a Tab moved the focus, the text after it went to the next control; {advice}."
                 ));
             }
             tabs.stayed = Some(tab);
@@ -58,7 +58,7 @@ impl Operator {
         self.check_for_dialog(focus)?;
         if would_press_by_mistake(&control, rest) {
             let why = "a Tab moved the focus to a button, which the text after it would press";
-            return Err(ToolError::new(why).and(PASTE).with_detail(control_label(&control)));
+            return Err(ToolError::new(why).and(advice).with_detail(control_label(&control)));
         }
         tabs.moves += 1;
         self.note(format!(
@@ -66,17 +66,26 @@ impl Operator {
             control_label(&control)
         ));
         if tabs.moves == 1 {
-            self.note(format!("If that was not meant: {PASTE}."));
+            self.note(format!("If that was not meant: {advice}."));
         }
         Ok(())
+    }
+
+    /// The toolset's `type` has no `paste`, and nor has every backend.
+    fn tab_advice(&self) -> &'static str {
+        if self.cx.tool_use().is_none() && self.parts.abilities.paster.is_some() {
+            "text that holds tabs goes into one field with `paste: true`"
+        } else {
+            "spaces in place of tabs keep the text in one field"
+        }
     }
 }
 
 /// A space or Return that comes alone is meant for the button. One among words is not.
 fn would_press_by_mistake(control: &Control, rest: &[char]) -> bool {
     let until_next_tab = || rest.iter().take_while(|&&c| c != '\t');
-    let first_line = until_next_tab().take_while(|c| !matches!(c, '\n' | '\r'));
+    let mut first_line = until_next_tab().take_while(|c| !matches!(c, '\n' | '\r'));
     control.kind == ControlKind::Button
         && until_next_tab().any(|c| matches!(c, ' ' | '\n' | '\r'))
-        && first_line.into_iter().any(|&c| c != ' ')
+        && first_line.any(|&c| c != ' ')
 }
