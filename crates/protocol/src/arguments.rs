@@ -1,27 +1,32 @@
-//! Reading JSON values as the table describes them.
+//! Reading JSON values as a tool's definition describes them.
 
 use std::{str::FromStr, time::Duration};
 
 use serde_json::Value;
 
 use crate::{
-    Dialect, Tool,
     broken_text::is_broken,
     limits,
-    param::{INTENT, Kind, Need, Param},
-    quote_start,
+    param::{INTENT, Kind, Need, PHRASE, Param},
+    untrusted::quote_start,
+    valid::{Invalid, Result},
 };
 
-/// Why a call is not valid, worded for the model.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{0}")]
-pub struct Invalid(pub(crate) String);
+/// The two spellings of a call's arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// The `computer_<member>` tools: `x`, `y`, `modifiers`.
+    Mcp,
+    /// `computer_toolset_20260801`: `coordinate`, `text`.
+    Toolset,
+}
 
-pub type Result<T> = std::result::Result<T, Invalid>;
-
-impl From<deskhand_keys::Error> for Invalid {
-    fn from(error: deskhand_keys::Error) -> Self {
-        Self(error.to_string())
+impl Dialect {
+    pub(crate) fn pick<T>(self, mcp: T, toolset: T) -> T {
+        match self {
+            Self::Mcp => mcp,
+            Self::Toolset => toolset,
+        }
     }
 }
 
@@ -35,14 +40,13 @@ pub trait Argument: Sized {
 const CLIENTS_OWN: &str = "wait_for_previous";
 
 /// The arguments of one call, all of them known by name.
-pub struct Arguments<'a>(&'a Value);
+pub struct Arguments<'a> {
+    given: &'a Value,
+    pub dialect: Dialect,
+}
 
 impl<'a> Arguments<'a> {
-    pub fn new(dialect: Dialect, tool: Tool, given: &'a Value) -> Result<Self> {
-        Self::among(dialect, tool.name(), tool.params(dialect), given)
-    }
-
-    pub fn among<'p>(
+    pub fn new<'p>(
         dialect: Dialect,
         tool: &str,
         params: impl Iterator<Item = &'p Param>,
@@ -56,7 +60,7 @@ impl<'a> Arguments<'a> {
             |name: &str| known.contains(&name) || (dialect == Dialect::Mcp && name == CLIENTS_OWN);
         let mut entries = given.as_object().into_iter().flatten();
         match entries.find(|(name, value)| !value.is_null() && !is_taken(name)) {
-            None => Ok(Self(given)),
+            None => Ok(Self { given, dialect }),
             Some((name, _)) => {
                 let takes = if known.is_empty() { "none".into() } else { known.join(", ") };
                 let name = quote_start(name, 40);
@@ -67,7 +71,7 @@ impl<'a> Arguments<'a> {
 
     pub fn optional<T: Argument>(&self, param: Param) -> Result<Option<T>> {
         // An intent has no effect, so one that was cut in mid-character does no harm.
-        if param.name != INTENT.name && is_broken(&self.0[param.name]) {
+        if param.name != INTENT.name && is_broken(&self.given[param.name]) {
             return Err(Invalid(format!(
                 "`{}` is not valid Unicode: it holds half of a surrogate pair, or bytes that are \
                  not UTF-8; send each character whole",
@@ -75,7 +79,7 @@ impl<'a> Arguments<'a> {
             )));
         }
         let read = |value: &Value| T::read(value, param.kind).ok_or_else(|| wrong(param, value));
-        match (&self.0[param.name], param.need) {
+        match (&self.given[param.name], param.need) {
             (Value::Null, Need::Default(default)) => read(&default.into()).map(Some),
             (Value::Null, _) => Ok(None),
             (value, _) => read(value).map(Some),
@@ -88,6 +92,22 @@ impl<'a> Arguments<'a> {
         })
     }
 
+    pub fn has(&self, param: Param) -> bool {
+        !self.given[param.name].is_null()
+    }
+
+    /// Pixel values, which are separate arguments over MCP and one list in the toolset.
+    pub fn pixels<const N: usize>(&self, flat: [Param; N], list: Param) -> Result<[i32; N]> {
+        if self.dialect == Dialect::Toolset {
+            return self.required(list);
+        }
+        let mut values = [0; N];
+        for (value, param) in values.iter_mut().zip(flat) {
+            *value = self.required(param)?;
+        }
+        Ok(values)
+    }
+
     /// Optional text, where blank means absent: models fill in fields that they do not need.
     pub fn phrase(&self, param: Param) -> Result<Option<String>> {
         Ok(self.optional::<String>(param)?.filter(|text| !text.trim().is_empty()))
@@ -96,8 +116,11 @@ impl<'a> Arguments<'a> {
 
 /// Names a wrong number, but never repeats a string: it may be typed text.
 fn wrong(param: Param, value: &Value) -> Invalid {
-    let given = if value.is_number() { format!(", not {value}") } else { String::new() };
-    Invalid(format!("`{}` must be {}{given}", param.name, param.kind.expected()))
+    if value.is_number() {
+        Invalid(format!("{}, not {value}", param.refusal()))
+    } else {
+        param.refusal()
+    }
 }
 
 fn number(value: &Value) -> Option<f64> {
@@ -134,24 +157,20 @@ impl Argument for i32 {
 
 impl Argument for u32 {
     fn read(value: &Value, kind: Kind) -> Option<Self> {
-        let Kind::Count(max) = kind else { return None };
-        Self::try_from(i32::read(value, kind)?).ok().filter(|count| (1..=max).contains(count))
+        Self::try_from(i32::read(value, kind)?).ok().filter(|&count| kind.allows_count(count))
     }
 }
 
 impl Argument for Duration {
     fn read(value: &Value, kind: Kind) -> Option<Self> {
-        let Kind::Seconds(max) = kind else { return None };
-        Self::try_from_secs_f64(number(value).filter(|&seconds| seconds <= max.into())?).ok()
+        Self::try_from_secs_f64(number(value).filter(|&seconds| kind.allows_seconds(seconds))?).ok()
     }
 }
 
 impl Argument for String {
     fn read(value: &Value, kind: Kind) -> Option<Self> {
         match (value, kind) {
-            (Value::String(text), Kind::Text(max)) => {
-                text.chars().nth(max).is_none().then(|| text.clone())
-            }
+            (Value::String(text), _) if kind.allows_text(text) => Some(text.clone()),
             // A whole number has one spelling; 1.50 has lost its own by now.
             (Value::Number(number), Kind::Text(_)) if !number.is_f64() => Some(number.to_string()),
             (Value::String(text), Kind::Choice(choices)) => {
@@ -170,7 +189,7 @@ impl<const N: usize> Argument for [i32; N] {
 
 impl Argument for Vec<String> {
     fn read(value: &Value, _: Kind) -> Option<Self> {
-        list(value, Kind::Text(limits::PHRASE), limits::ARGUMENTS)
+        list(value, PHRASE, limits::ARGUMENTS)
     }
 }
 

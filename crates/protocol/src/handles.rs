@@ -5,9 +5,10 @@
 use serde_json::{Map, Value};
 
 use crate::{
-    Dialect, Invalid, Tool,
-    arguments::Arguments,
-    param::{DESKTOP, DESKTOP_ACTION, FORCE, INTENT, Param, object_schema},
+    arguments::{Arguments, Dialect},
+    param::{INTENT, Kind, PHRASE, Param, object_schema},
+    tools::Tool,
+    valid::Invalid,
 };
 
 /// The name of the tool that issues handles.
@@ -17,6 +18,11 @@ pub const NAME: &str = "computer_desktop";
 pub const DESCRIPTION: &str = "Open a desktop of your own and get its handle, to pass as `desktop` \
     in every later call; or close it, which closes its applications, and fails if one of them \
     asks about unsaved work.";
+
+const DESKTOP: Param = Param::new("desktop", PHRASE, "From computer_desktop").optional();
+const DESKTOP_ACTION: Param = Param::new("action", Kind::Choice(&["open", "close"]), "");
+const FORCE: Param =
+    Param::new("force", Kind::Flag, "Close even if unsaved work is lost").optional();
 
 pub(crate) const PARAMS: [Param; 4] = [DESKTOP_ACTION, DESKTOP, FORCE, INTENT];
 
@@ -35,7 +41,7 @@ pub enum Request {
 impl Request {
     /// Validates the `arguments` of `computer_desktop`.
     pub fn parse(arguments: &Value) -> Result<Self, Invalid> {
-        let args = Arguments::among(Dialect::Mcp, "desktop", PARAMS.iter(), arguments)?;
+        let args = Arguments::new(Dialect::Mcp, "desktop", PARAMS.iter(), arguments)?;
         let force = args.optional(FORCE)?.unwrap_or(false);
         if args.required::<String>(DESKTOP_ACTION)? == "close" {
             return Ok(Self::Close { force });
@@ -65,7 +71,7 @@ pub fn input_schema_of(tool: Tool) -> Map<String, Value> {
 /// Takes the handle out of a call's `arguments`. A blank one is the same as none.
 pub fn take(arguments: &mut Map<String, Value>) -> Result<Option<String>, Invalid> {
     let given = Value::Object(arguments.remove_entry(DESKTOP.name).into_iter().collect());
-    let args = Arguments::among(Dialect::Mcp, "desktop", [&DESKTOP].into_iter(), &given)?;
+    let args = Arguments::new(Dialect::Mcp, "desktop", [&DESKTOP].into_iter(), &given)?;
     let handle = args.phrase(DESKTOP)?;
     Ok(handle.map(|handle| handle.trim().to_ascii_lowercase()))
 }

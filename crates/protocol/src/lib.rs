@@ -1,4 +1,4 @@
-//! Deskhand's tools: one table that describes them, and one validated [`Action`] that a call
+//! Deskhand's tools: one definition of each, and one validated [`Action`] that a call
 //! parses into, whichever door it came in by.
 //!
 //! ```
@@ -14,21 +14,31 @@
 mod action;
 mod arguments;
 mod broken_text;
-mod describe;
+mod call;
+mod definition;
+mod effects;
+mod geometry;
 pub mod handles;
 pub mod limits;
 mod param;
-mod parse;
+mod redaction;
 mod reference;
+#[cfg(test)]
+mod tests;
 mod tool;
-mod typed;
+mod tools;
 mod untrusted;
+mod valid;
 
-pub use action::*;
-pub use arguments::Invalid;
+pub use arguments::Dialect;
 pub use broken_text::mark_broken_text;
-pub use parse::{Call, Dialect};
+pub use call::Call;
+pub use definition::Ability;
+pub use effects::{Changes, Effects, KeyboardUse, PointerUse, Risk, Route, Shows};
+pub use geometry::{Place, Point};
+pub use redaction::TypedText;
 pub use reference::reference;
-pub use tool::{Tool, UnknownTool};
-pub use typed::types_text;
-pub use untrusted::{quote, quote_start};
+pub use tool::UnknownTool;
+pub use tools::*;
+pub use untrusted::{disrupts_line, quote, quote_start};
+pub use valid::{Invalid, Valid};

@@ -1,8 +1,13 @@
-//! The arguments of the tools. Each constant feeds the schema, the reference and the parser.
+//! One argument of a tool. Its description feeds the schema, the reference, the parser and the checks.
+
+use std::time::Duration;
 
 use serde_json::{Map, Value, json};
 
-use crate::limits;
+use crate::{
+    limits,
+    valid::{Invalid, Result},
+};
 
 #[derive(Clone, Copy)]
 pub struct Param {
@@ -10,6 +15,8 @@ pub struct Param {
     pub kind: Kind,
     pub need: Need,
     pub about: &'static str,
+    /// A step of a batch names its tool in `action`, so an argument of that name needs another.
+    pub name_in_batch: Option<&'static str>,
 }
 
 #[derive(Clone, Copy)]
@@ -37,16 +44,55 @@ pub enum Need {
 }
 
 impl Param {
-    const fn new(name: &'static str, kind: Kind, about: &'static str) -> Self {
-        Self { name, kind, need: Need::Required, about }
+    pub const fn new(name: &'static str, kind: Kind, about: &'static str) -> Self {
+        Self { name, kind, need: Need::Required, about, name_in_batch: None }
     }
 
     pub const fn optional(self) -> Self {
         Self { need: Need::Optional, ..self }
     }
 
-    const fn or(self, default: u32) -> Self {
+    pub const fn or(self, default: u32) -> Self {
         Self { need: Need::Default(default), ..self }
+    }
+
+    pub const fn in_batch(self, name: &'static str) -> Self {
+        Self { name_in_batch: Some(name), ..self }
+    }
+
+    /// Says what a valid value looks like. It never repeats the given one, which may be typed text.
+    pub fn refusal(self) -> Invalid {
+        Invalid(format!("`{}` must be {}", self.name, self.kind.expected()))
+    }
+
+    pub fn check_count(self, count: u32) -> Result<()> {
+        self.require(self.kind.allows_count(count))
+    }
+
+    pub fn check_seconds(self, duration: Duration) -> Result<()> {
+        self.require(self.kind.allows_seconds(duration.as_secs_f64()))
+    }
+
+    pub fn check_length(self, text: &str) -> Result<()> {
+        self.require(self.kind.allows_text(text))
+    }
+
+    /// For a name or a search, where blank text would match anything.
+    pub fn check_phrase(self, text: &str) -> Result<()> {
+        if text.trim().is_empty() {
+            return Err(Invalid(format!("`{}` must not be blank", self.name)));
+        }
+        self.check_length(text)
+    }
+
+    pub fn check_words(self, words: &[String]) -> Result<()> {
+        self.require(
+            words.len() <= limits::ARGUMENTS && words.iter().all(|it| PHRASE.allows_text(it)),
+        )
+    }
+
+    fn require(self, holds: bool) -> Result<()> {
+        if holds { Ok(()) } else { Err(self.refusal()) }
     }
 
     pub fn schema(&self) -> Value {
@@ -101,7 +147,9 @@ pub fn object_schema<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String,
     let (mut properties, mut required) = (Map::new(), Vec::new());
     for param in params {
         properties.insert(param.name.into(), param.schema());
-        required.extend((param.need == Need::Required).then_some(param.name));
+        if param.need == Need::Required {
+            required.push(param.name);
+        }
     }
     let mut schema = Map::new();
     schema.insert("type".into(), json!("object"));
@@ -113,6 +161,18 @@ pub fn object_schema<'a>(params: impl Iterator<Item = &'a Param>) -> Map<String,
 }
 
 impl Kind {
+    pub fn allows_count(self, count: u32) -> bool {
+        matches!(self, Self::Count(max) if (1..=max).contains(&count))
+    }
+
+    pub fn allows_seconds(self, seconds: f64) -> bool {
+        matches!(self, Self::Seconds(max) if (0.0..=max.into()).contains(&seconds))
+    }
+
+    pub fn allows_text(self, text: &str) -> bool {
+        matches!(self, Self::Text(max) if text.len() <= max || text.chars().nth(max).is_none())
+    }
+
     /// What a valid value looks like, to complete "must be ...".
     pub fn expected(self) -> String {
         match self {
@@ -129,59 +189,8 @@ impl Kind {
     }
 }
 
-const PHRASE: Kind = Kind::Text(limits::PHRASE);
+/// A name, a search or a program's argument.
+pub const PHRASE: Kind = Kind::Text(limits::PHRASE);
 
 pub const INTENT: Param =
     Param::new("intent", Kind::Text(limits::TEXT), "Why; only logged").optional();
-
-pub const X: Param = Param::new("x", Kind::Pixel, "");
-pub const Y: Param = Param::new("y", Kind::Pixel, "");
-pub const FROM_X: Param = Param::new("from_x", Kind::Pixel, "");
-pub const FROM_Y: Param = Param::new("from_y", Kind::Pixel, "");
-pub const X0: Param = Param::new("x0", Kind::Pixel, "Left");
-pub const Y0: Param = Param::new("y0", Kind::Pixel, "Top");
-pub const X1: Param = Param::new("x1", Kind::Pixel, "Right");
-pub const Y1: Param = Param::new("y1", Kind::Pixel, "Bottom");
-pub const MODIFIERS: Param =
-    Param::new("modifiers", PHRASE, "Keys to hold, such as ctrl+shift").optional();
-pub const DIRECTION: Param =
-    Param::new("scroll_direction", Kind::Choice(&["up", "down", "left", "right"]), "");
-pub const AMOUNT: Param = Param::new("scroll_amount", Kind::Count(10), "Wheel notches").or(3);
-pub const TEXT: Param = Param::new("text", Kind::Text(limits::TEXT), "");
-pub const PASTE: Param = Param::new(
-    "paste",
-    Kind::Flag,
-    "Enter it whole, tabs and newlines as text, with no autocomplete or auto-indent",
-)
-.optional();
-pub const KEYS: Param = Param::new("text", PHRASE, "");
-pub const REPEAT: Param =
-    Param::new("repeat", Kind::Count(100), "Times to press the whole sequence").or(1);
-pub const DURATION: Param = Param::new("duration", Kind::Seconds(30), "Seconds");
-
-pub const APP: Param = Param::new("app", PHRASE, "Name or program").optional();
-pub const ARGS: Param = Param::new("args", Kind::Words, "Such as a URL or a file").optional();
-pub const WINDOW_ACTION: Param =
-    Param::new("action", Kind::Choice(&["list", "focus", "maximize", "close"]), "").optional();
-pub const WINDOW: Param =
-    Param::new("window", PHRASE, "An id from the list, or part of a title").optional();
-pub const CLIPBOARD: Param = Param::new("text", Kind::Text(limits::CLIPBOARD), "").optional();
-pub const FIND: Param = Param::new("find", PHRASE, "Only lines that hold this").optional();
-pub const AWAITED_TEXT: Param = Param::new("text", PHRASE, "").optional();
-pub const AWAITED_WINDOW: Param = Param::new("window", PHRASE, "Part of a title").optional();
-pub const TIMEOUT: Param = Param::new("timeout", Kind::Seconds(30), "Seconds").or(10);
-pub const ACTIONS: Param = Param::new("actions", Kind::Steps, "");
-
-// Over HTTP only.
-pub const DESKTOP: Param = Param::new("desktop", PHRASE, "From computer_desktop").optional();
-pub const DESKTOP_ACTION: Param = Param::new("action", Kind::Choice(&["open", "close"]), "");
-pub const FORCE: Param =
-    Param::new("force", Kind::Flag, "Close even if unsaved work is lost").optional();
-
-// The toolset's own spellings and ranges.
-pub const COORDINATE: Param = Param::new("coordinate", Kind::Pixels(2), "");
-pub const START: Param = Param::new("start_coordinate", Kind::Pixels(2), "");
-pub const REGION: Param = Param::new("region", Kind::Pixels(4), "");
-pub const HELD: Param = Param::new("text", PHRASE, "").optional();
-pub const LONG_AMOUNT: Param = Param::new("scroll_amount", Kind::Count(100), "");
-pub const LONG_DURATION: Param = Param::new("duration", Kind::Seconds(300), "");

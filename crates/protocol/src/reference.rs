@@ -1,8 +1,10 @@
-//! The tool reference, from the table.
+//! The tool reference, from the tools' definitions.
 
 use crate::{
-    Dialect, Tool, handles,
+    arguments::Dialect,
+    handles,
     param::{INTENT, Need, Param},
+    tools::Tool,
 };
 
 const INTRODUCTION: &str = "\

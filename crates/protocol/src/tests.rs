@@ -1,7 +1,7 @@
 use proptest::{prelude::*, test_runner::RngSeed};
-use serde_json::json;
+use serde_json::{Value, json};
 
-use super::*;
+use crate::*;
 
 #[track_caller]
 fn check(dialect: Dialect, tool: &str, arguments: Value, expected: &str) {
@@ -42,7 +42,7 @@ fn only_mcp_can_paste_and_an_approver_reads_it_as_typing() {
         let call = Call::parse(dialect, Tool::Type, &json!({"text": "a", "paste": paste}));
         call.map(|call| call.action).map_err(|invalid| invalid.to_string())
     };
-    let text = |paste| Ok(Action::Type(Text { string: "a".into(), paste }));
+    let text = |paste| Ok(Action::Type(Valid::new(Text { string: "a".into(), paste }).unwrap()));
     assert_eq!(parse(Dialect::Mcp, json!(true)), text(true));
     assert_eq!(parse(Dialect::Mcp, json!("True")), text(true));
     assert_eq!(parse(Dialect::Mcp, json!("false")), text(false));
