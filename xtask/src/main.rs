@@ -4,6 +4,7 @@
 
 mod bench;
 mod clients;
+mod closing;
 mod codegen;
 mod conda;
 mod conformance;
@@ -11,6 +12,7 @@ mod cross;
 mod demo;
 mod features;
 mod keysyms;
+mod machines;
 mod package;
 mod setup;
 mod shell;
@@ -32,12 +34,16 @@ enum Task {
     Bench(bench::Options),
     /// Make 100,000 calls and open 200 desktops, and check that the server does not grow
     Soak,
+    /// Close a desktop while GIMP or Calc saves a file, 20 times each, and check the files
+    Closing(closing::Options),
     /// Run the official MCP conformance suite against `serve --http`, in both eras
     Conformance,
     /// Have the real Claude Code, Codex and Gemini CLI do the main job, with a scripted model
     Clients(clients::Options),
     /// Build each way to install, and do the main job through it
     Package(package::Options),
+    /// Set up and run as a plain user on older kernels, bare Debians and stand-ins for Ubuntu
+    Machines(machines::Options),
     /// Run clippy for Windows and macOS
     Cross,
     /// Drive the Windows binary through MCP under wine
@@ -54,9 +60,11 @@ fn main() -> anyhow::Result<()> {
         Task::Test(options) => test::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::Soak => soak::run(),
+        Task::Closing(options) => closing::run(&options),
         Task::Conformance => conformance::run(),
         Task::Clients(options) => clients::run(&options),
         Task::Package(options) => package::run(&options),
+        Task::Machines(options) => machines::run(&options),
         Task::Cross => cross::clippy(),
         Task::Wine => wine::run(),
         Task::Codegen => codegen::run(),
