@@ -11,11 +11,11 @@ use deskhand_core::{
     backend::{Finding, Options, Parts},
     keys::Chord,
     person::Monitor,
-    protocol::Tool,
+    protocol::Ability,
 };
 use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
 
-pub const EXTRAS: &[Tool] = &[Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor];
+pub const EXTRAS: &[Ability] = &[Ability::Windows, Ability::Clipboard, Ability::Read];
 
 #[derive(Clone)]
 pub struct Screen(RealScreen);

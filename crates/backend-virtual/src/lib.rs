@@ -24,7 +24,7 @@ use closer::{Closer, Lifelines};
 use deskhand_core::{
     Result,
     backend::{Abilities, Finding, Life, Options, Parts, Registration, Unfinished, inventory},
-    protocol::Tool,
+    protocol::Ability,
 };
 use deskhand_x11::{Area, Selection, SelectionPaster, WindowList};
 use lifeline::Lifeline;
@@ -35,7 +35,7 @@ use xvfb::Xvfb;
 inventory::submit! {
     Registration {
         name: "virtual",
-        extras: &[Tool::Launch, Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor],
+        extras: &[Ability::Launch, Ability::Windows, Ability::Clipboard, Ability::Read],
         exclusive: false,
         prepare,
         examine,

@@ -11,7 +11,7 @@ use clap::Args;
 use deskhand_core::{
     Context, Desktop, Driver, ErrorKind, ToolError,
     backend::{Finding, Options, Registration, Sandbox},
-    protocol::{Action, Launch, Tool, WaitFor},
+    protocol::{Action, Launch, Tool, Valid, WaitFor},
 };
 
 use crate::{flags::DesktopFlags, serve::HttpFlags};
@@ -71,7 +71,7 @@ impl Doctor {
 async fn report(backend: &'static Registration, options: &Options) -> Result<bool> {
     let mut findings = (backend.examine)(options);
     let works = |findings: &[Finding]| findings.iter().all(|it| it.result.is_ok() || !it.essential);
-    if works(&findings) && backend.extras.contains(&Tool::Launch) {
+    if works(&findings) && backend.serves(Tool::Launch) {
         findings.extend(try_applications(backend, options.clone()).await?);
     }
     let (mut out, works) = (io::stdout(), works(&findings));
@@ -141,7 +141,7 @@ async fn try_browsers(desktop: &Desktop, page: &str) -> Vec<Finding> {
 async fn show_page(desktop: &Desktop, browser: &str, page: &str) -> deskhand_core::Result<()> {
     launch(desktop, browser, &[page]).await?;
     let title = WaitFor { text: None, window: Some(TITLE.into()), timeout: PAGE_TIMEOUT };
-    match desktop.execute(&Context::default(), Action::WaitFor(title)).await {
+    match desktop.execute(&Context::default(), Action::WaitFor(Valid::new(title)?)).await {
         Ok(_) => Ok(()),
         Err(_) => Err(ToolError::new(format!("{browser} started, but showed no page"))),
     }
@@ -149,5 +149,5 @@ async fn show_page(desktop: &Desktop, browser: &str, page: &str) -> deskhand_cor
 
 async fn launch(desktop: &Desktop, app: &str, args: &[&str]) -> deskhand_core::Result<()> {
     let launch = Launch { app: app.into(), args: args.iter().map(|&it| it.into()).collect() };
-    desktop.execute(&Context::default(), Action::Launch(Some(launch))).await.map(drop)
+    desktop.execute(&Context::default(), Action::Launch(Some(Valid::new(launch)?))).await.map(drop)
 }

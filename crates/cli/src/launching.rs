@@ -54,7 +54,7 @@ impl LaunchFlags {
         let any =
             restricts || !self.launch.is_empty() || !self.share.is_empty() || !allowed.is_empty();
         ensure!(
-            backend.extras.contains(&Tool::Launch) || !(any || self.home.is_some()),
+            backend.serves(Tool::Launch) || !(any || self.home.is_some()),
             "the {} backend launches no applications, so --launch, --share, --share-read-only, \
              --allow-net, --offline and --home cannot be used with it",
             backend.name

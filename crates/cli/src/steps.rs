@@ -7,7 +7,7 @@ use std::{
 
 use deskhand_agent::Event;
 use deskhand_core::{
-    protocol::{Action, quote_start, types_text},
+    protocol::{Action, TypedText, disrupts_line, quote_start},
     toolset::{ToolResult, ToolUse},
 };
 
@@ -48,7 +48,7 @@ impl Steps {
 
     fn describe(&self, call: &ToolUse) -> String {
         match &self.action {
-            Some(action) if self.is_log && carries_text(action) => action.tool().to_string(),
+            Some(action) if self.is_log => TypedText::Omit.describe(action),
             Some(action) => action.to_string(),
             None => quote_start(&call.name, 40),
         }
@@ -57,7 +57,7 @@ impl Steps {
     fn failure(&self, result: &ToolResult) -> String {
         match &self.action {
             _ if !self.is_log => result.text(),
-            Some(action) => action.hide_text_in(&result.text()),
+            Some(action) => TypedText::Omit.sentence(&result.text(), action),
             // The reason quotes the keys that it could not read.
             None => "the call is not valid".into(),
         }
@@ -75,17 +75,9 @@ pub fn printable(text: &str) -> String {
     for c in text.trim().replace("\r\n", "\n").chars() {
         match c {
             '\n' | '\t' => shown.push(c),
-            '\0'..' ' | '\x7f'..='\u{9f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                shown.extend(c.escape_unicode());
-            }
+            c if disrupts_line(c) => shown.extend(c.escape_unicode()),
             c => shown.push(c),
         }
     }
     shown
-}
-
-fn carries_text(action: &Action) -> bool {
-    matches!(action, Action::Type(_))
-        || action.chords().iter().any(types_text)
-        || !action.tool().is_member()
 }

@@ -155,7 +155,7 @@ driver! {
 pub async fn dispatch(driver: &impl Driver, cx: &Context, action: Action) -> Result<Outcome> {
     let reply = match action {
         Action::Screenshot => return Ok(driver.screenshot(cx).await?.into()),
-        Action::Zoom(region) => return Ok(driver.zoom(cx, region).await?.into()),
+        Action::Zoom(region) => return Ok(driver.zoom(cx, region.into_inner()).await?.into()),
         Action::CursorPosition => return Ok(driver.cursor_position(cx).await?.into()),
         Action::MouseMove(to) => driver.mouse_move(cx, to).await,
         Action::Click(ClickKind::Left, click) => driver.left_click(cx, click).await,
@@ -166,12 +166,12 @@ pub async fn dispatch(driver: &impl Driver, cx: &Context, action: Action) -> Res
         Action::Drag(drag) => driver.left_click_drag(cx, drag).await,
         Action::MouseDown => driver.left_mouse_down(cx).await,
         Action::MouseUp => driver.left_mouse_up(cx).await,
-        Action::Scroll(scroll) => driver.scroll(cx, scroll).await,
+        Action::Scroll(scroll) => driver.scroll(cx, scroll.into_inner()).await,
         Action::Type(text) if text.paste => Err(ToolError::cannot_paste()),
-        Action::Type(text) => driver.type_text(cx, text.string).await,
-        Action::Key(press) => driver.key(cx, press).await,
-        Action::HoldKey(hold) => driver.hold_key(cx, hold).await,
-        Action::Wait(duration) => driver.wait(cx, duration).await,
+        Action::Type(text) => driver.type_text(cx, text.into_inner().string).await,
+        Action::Key(press) => driver.key(cx, press.into_inner()).await,
+        Action::HoldKey(hold) => driver.hold_key(cx, hold.into_inner()).await,
+        Action::Wait(duration) => driver.wait(cx, duration.into_inner()).await,
         extra => Err(ToolError::unsupported(extra.tool())),
     };
     reply.map(Outcome::from)
@@ -183,7 +183,7 @@ macro_rules! members_through_execute {
     () => {
         members_through_execute! {
             screenshot() -> deskhand_picture::Image = Screenshot;
-            zoom(it: deskhand_protocol::Region) -> deskhand_picture::Image = Zoom(it);
+            zoom(it: deskhand_protocol::Region) -> deskhand_picture::Image = Zoom(Valid::new(it)?);
             cursor_position() -> deskhand_protocol::Point = CursorPosition;
             mouse_move(it: deskhand_protocol::Point) -> Option<String> = MouseMove(it);
             left_click(it: deskhand_protocol::Click) -> Option<String> = Click(Left, it);
@@ -194,17 +194,17 @@ macro_rules! members_through_execute {
             left_click_drag(it: deskhand_protocol::Drag) -> Option<String> = Drag(it);
             left_mouse_down() -> Option<String> = MouseDown;
             left_mouse_up() -> Option<String> = MouseUp;
-            scroll(it: deskhand_protocol::Scroll) -> Option<String> = Scroll(it);
-            type_text(it: String) -> Option<String> = Type(it.into());
-            key(it: deskhand_protocol::Press) -> Option<String> = Key(it);
-            hold_key(it: deskhand_protocol::Hold) -> Option<String> = HoldKey(it);
-            wait(it: std::time::Duration) -> Option<String> = Wait(it);
+            scroll(it: deskhand_protocol::Scroll) -> Option<String> = Scroll(Valid::new(it)?);
+            type_text(it: String) -> Option<String> = Type(Valid::new(it.into())?);
+            key(it: deskhand_protocol::Press) -> Option<String> = Key(Valid::new(it)?);
+            hold_key(it: deskhand_protocol::Hold) -> Option<String> = HoldKey(Valid::new(it)?);
+            wait(it: std::time::Duration) -> Option<String> = Wait(Valid::new(it)?);
         }
     };
     ($($method:ident($($name:ident: $input:ty)?) -> $output:ty = $action:expr;)+) => {$(
         async fn $method(&self, cx: &Context $(, $name: $input)?) -> Result<$output> {
             #[allow(unused_imports)]
-            use $crate::protocol::{Action::*, ClickKind::*};
+            use $crate::protocol::{Action::*, ClickKind::*, Valid};
             $crate::driver::Output::pick(self.execute(cx, $action).await?)
         }
     )+};

@@ -3,14 +3,14 @@
 use std::{collections::BTreeSet, fmt, str::FromStr, time::Duration};
 
 use deskhand_keys::Dangers;
-use deskhand_protocol::{Action, Tool, WindowChange};
+use deskhand_protocol::{Action, Changes, Risk, Tool};
 
 use crate::{BoxFuture, Driver, ErrorKind, Result, ToolError, backend::Service};
 
 /// Which calls need approval. Each level includes the one before.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Confirm {
-    /// None.
+    /// No call is asked about, and one that would open a service is refused.
     Never,
     /// Chords that close, quit, delete, lock or run something.
     #[default]
@@ -86,11 +86,10 @@ impl Gate {
         driver: &impl Driver,
         action: &Action,
     ) -> Result<Option<Question>> {
-        if action.steps().iter().any(|step| step.tool() == Tool::Batch) {
-            return Err(ToolError::of(ErrorKind::Invalid, "a batch cannot hold a batch"));
-        }
-        for part in [action].into_iter().chain(action.steps()) {
-            self.check_enabled(driver, part)?;
+        self.check_offered(driver, action.tool())?;
+        for step in action.steps() {
+            self.check_offered(driver, step.tool())?;
+            self.check_held_keys(step)?;
         }
         let services = driver.services_opened(action).await?;
         if self.confirm == Confirm::Never && services.is_empty() {
@@ -106,10 +105,11 @@ impl Gate {
             format!("It opens {service} to every application on this desktop, until it closes.")
         }));
         // A program's arguments can do whatever typing into a terminal can.
-        let launches = action.steps().iter().any(|step| matches!(step, Action::Launch(Some(_))));
+        let could_type =
+            action.effects().any(|it| it.uses_keyboard() || it.changes == Changes::Programs);
         let asked_from = if !dangers.is_empty() {
             Confirm::Dangerous
-        } else if action.uses_keyboard() || launches {
+        } else if could_type {
             Confirm::Keyboard
         } else {
             Confirm::All
@@ -119,30 +119,40 @@ impl Gate {
         Ok((self.confirm >= asked_from).then(question))
     }
 
-    fn check_enabled(&self, driver: &impl Driver, action: &Action) -> Result<()> {
-        let tool = action.tool();
-        let disabled = |what| Err(ToolError::of(ErrorKind::Disabled, what));
+    fn check_offered(&self, driver: &impl Driver, tool: Tool) -> Result<()> {
         if !driver.serves(tool) {
-            Err(ToolError::unsupported(tool))
-        } else if self.disabled.contains(&tool) {
-            disabled(format!("{tool} is disabled here; use another tool"))
-        } else if action.holds_more_than_modifiers() && self.disabled.contains(&Tool::Key) {
-            disabled(format!("key is disabled here, so {tool} can hold only modifier keys"))
-        } else {
-            Ok(())
+            return Err(ToolError::unsupported(tool));
         }
+        if self.disabled.contains(&tool) {
+            let message = format!("{tool} is disabled here; use another tool");
+            return Err(ToolError::of(ErrorKind::Disabled, message));
+        }
+        Ok(())
+    }
+
+    /// Holding a key during a click presses it, which must be no way around a disabled `key`.
+    fn check_held_keys(&self, step: &Action) -> Result<()> {
+        if self.disabled.contains(&Tool::Key)
+            && step.effects().any(|it| it.holds_more_than_modifiers())
+        {
+            let message =
+                format!("key is disabled here, so {} can hold only modifier keys", step.tool());
+            return Err(ToolError::of(ErrorKind::Disabled, message));
+        }
+        Ok(())
     }
 
     async fn dangers_in(&self, driver: &impl Driver, action: &Action) -> Result<Vec<String>> {
         let (mut found, mut latched) = (BTreeSet::new(), Vec::new());
-        for step in action.steps() {
-            if matches!(step, Action::Windows(Some((WindowChange::Close, _)))) {
-                found.insert("Closing a window can lose unsaved work.".into());
+        for effects in action.effects() {
+            match effects.risk {
+                Risk::Always(why) => _ = found.insert(why.into()),
+                Risk::OnPersonalDesktop(why) if driver.is_personal() => {
+                    _ = found.insert(why.into())
+                }
+                Risk::OnPersonalDesktop(_) | Risk::None => {}
             }
-            if *step == Action::Clipboard(None) && driver.is_personal() {
-                found.insert("The user's own clipboard can hold a password.".into());
-            }
-            for chord in step.chords() {
+            for chord in effects.chords() {
                 latched.extend(driver.keys_pressed(chord).await?);
                 let danger = self.dangers.find(&latched);
                 // With sticky keys, modifiers pressed alone apply to the next chord.
@@ -171,7 +181,7 @@ impl Question {
 
     /// Whether any key would go down, keys held during a pointer action included.
     pub fn uses_keyboard(&self) -> bool {
-        self.action.uses_keyboard()
+        self.action.effects().any(|it| it.uses_keyboard())
     }
 
     /// Whether it would close, quit, delete, lock or run something, as far as its keys tell.

@@ -1,7 +1,7 @@
 //! What a call that succeeded gives back.
 
 use deskhand_picture::Image;
-use deskhand_protocol::{Action, ClickKind, Point};
+use deskhand_protocol::{Action, Point, Tool};
 
 /// The result of an action.
 #[derive(Clone, Debug, Default)]
@@ -25,26 +25,10 @@ impl Outcome {
 
     /// The one line that says that `action` is done; `None` where pictures or notes say it all.
     pub fn summary(&self, action: &Action) -> Option<String> {
-        Some(match action {
-            Action::CursorPosition => self.position.map(|at| format!("X={},Y={}", at.x, at.y))?,
-            Action::MouseMove(_) => "Moved the mouse.".into(),
-            Action::Click(ClickKind::Left, _) => "Clicked.".into(),
-            Action::Click(ClickKind::Right, _) => "Right-clicked.".into(),
-            Action::Click(ClickKind::Middle, _) => "Middle-clicked.".into(),
-            Action::Click(ClickKind::Double, _) => "Double-clicked.".into(),
-            Action::Click(ClickKind::Triple, _) => "Triple-clicked.".into(),
-            Action::Drag(_) => "Dragged.".into(),
-            Action::MouseDown => "Left mouse button pressed.".into(),
-            Action::MouseUp => "Left mouse button released.".into(),
-            Action::Scroll(scroll) => format!("Scrolled {}.", scroll.direction),
-            Action::Type(_) => "Typed.".into(),
-            Action::Key(press) => format!("Pressed {}.", press.keys),
-            Action::HoldKey(hold) => {
-                format!("Held {} for {}s.", hold.chord, hold.duration.as_secs_f64())
-            }
-            Action::Wait(duration) => format!("Waited {}s.", duration.as_secs_f64()),
-            _ => return None,
-        })
+        if action.tool() == Tool::CursorPosition {
+            return self.position.map(|at| format!("X={},Y={}", at.x, at.y));
+        }
+        action.done_message()
     }
 }
 

@@ -10,7 +10,7 @@ use std::{
     time::Instant,
 };
 
-use deskhand_protocol::{Action, Tool, quote};
+use deskhand_protocol::{Action, Tool, TypedText, quote};
 use futures_util::{FutureExt, future::select_all};
 
 use crate::{
@@ -64,7 +64,7 @@ impl<D: Driver> Session<D> {
         approver: Option<&dyn Approver>,
     ) -> Result<Outcome> {
         let (tool, arrived) = (action.tool(), Instant::now());
-        let intent = cx.intent().map(|intent| quote(&action.hide_text_in(intent)));
+        let intent = cx.intent().map(|intent| quote(&TypedText::Omit.sentence(intent, &action)));
         let result = match cx.cancel.run_until_cancelled(ticket.turn()).await {
             Some(()) => self.take_turn(cx.clone(), action, arrived, approver).await,
             None => Err(ToolError::cancelled()),

@@ -14,7 +14,7 @@ use deskhand_core::{
     keys::Key,
     person::{Seat, Window},
     picture::{DisplayPoint, Frame, Size},
-    protocol::{Action, Direction, Place, Point, Scroll},
+    protocol::{Action, Direction, Place, Point, Scroll, Valid},
 };
 
 const SIZE: Size = Size::new(64, 64);
@@ -100,7 +100,8 @@ async fn a_panic_lets_go_of_keys_and_of_the_held_button() {
     desktop.execute(&cx, Action::MouseDown).await.unwrap();
     let held = Some("ctrl".parse().unwrap());
     let scroll = Scroll { direction: Direction::Up, amount: 1, at: Place::Pointer, held };
-    let error = desktop.execute(&cx, Action::Scroll(scroll)).await.unwrap_err();
+    let error =
+        desktop.execute(&cx, Action::Scroll(Valid::new(scroll).unwrap())).await.unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unexpected);
     let expected = ["Press Left", "Press Key(ctrl)", "Release Key(ctrl)", "Release Left"];
     assert_eq!(*EVENTS.lock().unwrap(), expected);

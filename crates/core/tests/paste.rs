@@ -5,7 +5,7 @@ use deskhand_core::{
     backend::{Backend, Button, Options, Parts, Registration, Stroke},
     keys::Key,
     picture::{DisplayPoint, Frame, Size},
-    protocol::{Action, Direction, Text},
+    protocol::{Action, Direction, Text, Valid},
 };
 
 const SIZE: Size = Size::new(64, 64);
@@ -66,9 +66,10 @@ async fn assert_refused(driver: &impl Driver, action: Action) {
 
 #[tokio::test]
 async fn a_paste_is_refused_before_any_step_runs() {
-    let paste = Action::Type(Text { string: "a".into(), paste: true });
+    let paste = Action::Type(Valid::new(Text { string: "a".into(), paste: true }).unwrap());
     assert_refused(&Bare, paste.clone()).await;
     let desktop = Desktop::new(&BARE, Options::default());
     assert_refused(&desktop, paste.clone()).await;
-    assert_refused(&desktop, Action::Batch(vec![Action::Type("b".into()), paste])).await;
+    let typing = Action::Type(Valid::new("b".into()).unwrap());
+    assert_refused(&desktop, Action::Batch(Valid::new(vec![typing, paste]).unwrap())).await;
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use proptest::{prelude::*, test_runner::RngSeed};
 use serde_json::{Value, json};
 
@@ -71,6 +73,108 @@ fn a_refusal_names_the_cause_and_the_range() {
     refused("batch", nested, "step 2: a batch cannot hold a batch");
 }
 
+fn mcp(tool: &str, arguments: Value) -> Action {
+    Call::parse(Dialect::Mcp, tool.parse().unwrap(), &arguments).unwrap().action
+}
+
+#[test]
+fn what_a_parser_refuses_cannot_be_built_by_hand() {
+    #[track_caller]
+    fn refused<T: valid::Check>(input: T, why: &str) {
+        let actual = Valid::new(input).err().expect("a refusal").to_string();
+        assert!(actual.contains(why), "{actual}");
+    }
+    let (corner, second) = (Point { x: 5, y: 5 }, Duration::from_secs(1));
+    refused(Region { start: corner, end: corner }, "the region is empty");
+    refused(Text::from("a\u{7f}"), "U+007F");
+    refused(Text::from("x".repeat(limits::TEXT + 1)), "at most 100000 characters");
+    refused(Press { keys: "a".parse().unwrap(), repeat: 0 }, "`repeat`");
+    refused(Hold { chord: "a".parse().unwrap(), duration: Duration::MAX }, "`duration`");
+    refused(301 * second, "from 0 to 300");
+    let scroll = Scroll { direction: Direction::Up, amount: 101, at: Place::Centre, held: None };
+    refused(scroll, "`scroll_amount`");
+    refused(Launch { app: " ".into(), args: Vec::new() }, "`app` must not be blank");
+    refused(Launch { app: "xterm".into(), args: vec![String::new(); 101] }, "`args`");
+    refused(WindowRequest { change: WindowChange::Close, window: String::new() }, "`window`");
+    refused(ClipboardText(String::new()), "`text` is empty");
+    refused(Search(String::new()), "`find`");
+    refused(WaitFor { text: None, window: None, timeout: second }, "needs `text`");
+    refused(WaitFor { text: Some("a".into()), window: None, timeout: 31 * second }, "`timeout`");
+    refused(Vec::<Action>::new(), "`actions`");
+    refused(vec![Action::Screenshot; 11], "at most 10 pictures");
+    refused(vec![Action::Batch(Valid::new(vec![Action::MouseUp]).unwrap())], "cannot hold a batch");
+}
+
+#[test]
+fn each_call_has_the_effects_that_policies_rely_on() {
+    let facts = |step: Effects| {
+        let all = [
+            ("acts", step.acts()),
+            ("keyboard", step.uses_keyboard()),
+            ("to-focus", step.sends_keys_to_focus()),
+            ("pointer", step.uses_pointer()),
+            ("in-place", step.starts_at_pointer()),
+            ("picks-window", step.picks_window()),
+            ("risk", step.risk != Risk::None),
+        ];
+        all.iter().filter(|it| it.1).map(|it| it.0).collect::<Vec<_>>().join(" ")
+    };
+    let click = |held| json!({"x": 1, "y": 1, "modifiers": held});
+    let steps = json!([{"action": "wait", "duration": 0}, {"action": "type", "text": "a"}]);
+    for (tool, arguments, expected) in [
+        ("screenshot", json!({}), ""),
+        ("mouse_move", json!({"x": 1, "y": 1}), "acts pointer"),
+        ("triple_click", click("ctrl"), "acts keyboard pointer picks-window"),
+        ("left_click", click("a"), "acts keyboard to-focus pointer picks-window"),
+        ("left_mouse_down", json!({}), "acts pointer in-place picks-window"),
+        ("left_mouse_up", json!({}), "acts pointer"),
+        ("scroll", json!({"scroll_direction": "up"}), "acts pointer"),
+        ("hold_key", json!({"text": "shift", "duration": 0}), "acts keyboard to-focus"),
+        ("launch", json!({}), ""),
+        ("launch", json!({"app": "xterm"}), "acts picks-window"),
+        ("windows", json!({}), ""),
+        ("windows", json!({"action": "close", "window": "a"}), "acts picks-window risk"),
+        ("clipboard", json!({}), "risk"),
+        ("clipboard", json!({"text": "a"}), "acts"),
+        ("batch", json!({"actions": steps}), "|acts keyboard to-focus"),
+    ] {
+        let actual: Vec<_> = mcp(tool, arguments).effects().map(facts).collect();
+        assert_eq!(actual.join("|"), expected, "{tool}");
+    }
+}
+
+#[test]
+fn private_text_is_omitted_from_records_descriptions_and_sentences() {
+    for (tool, mut arguments, record) in [
+        ("type", json!({"text": "ada\tpwd"}), json!({"length": 7})),
+        (
+            "key",
+            json!({"text": "p w d F1"}),
+            json!({"keys": [null, null, null, "F1"], "repeat": 1}),
+        ),
+        ("launch", json!({"app": "a", "args": ["pwd"]}), json!({"app": "a", "args": [null]})),
+        ("clipboard", json!({"text": "pwd"}), json!({"length": 3})),
+        ("read", json!({"find": "pwd"}), json!({"length": 3})),
+        ("wait_for", json!({"text": "pwd"}), json!({"length": 3, "seconds": 10.0})),
+    ] {
+        let alone = mcp(tool, arguments.clone());
+        arguments["action"] = tool.into();
+        let batch = mcp("batch", json!({"actions": [arguments]}));
+        let mut expected = record;
+        expected["tool"] = tool.into();
+        assert_eq!(TypedText::Omit.record(&alone), expected);
+        assert_eq!(TypedText::Omit.record(&batch), json!({"tool": "batch", "steps": [expected]}));
+        for action in [alone, batch] {
+            assert_eq!(TypedText::Omit.describe(&action), action.tool().name());
+            assert_eq!(TypedText::Omit.sentence("Use pwd", &action), "Use [typed text]");
+            assert_eq!(TypedText::Keep.sentence("Use pwd", &action), "Use pwd");
+        }
+    }
+    assert_eq!(TypedText::Omit.describe(&mcp("key", json!({"text": "ctrl+a"}))), r#"key "ctrl+a""#);
+    let clipped = TypedText::Clip(2).record(&mcp("type", json!({"text": "héllo"})));
+    assert_eq!(clipped, json!({"tool": "type", "length": 5, "text": "hé"}));
+}
+
 fn any_value() -> impl Strategy<Value = Value> {
     let leaf = prop_oneof![
         Just(Value::Null),
@@ -102,7 +206,10 @@ proptest! {
     ) {
         let arguments = tool.params(dialect).map(|param| param.name).zip(values).collect();
         match Call::parse(dialect, tool, &arguments) {
-            Ok(call) => prop_assert_eq!(call.action.tool(), tool),
+            Ok(call) => {
+                prop_assert_eq!(call.action.tool(), tool);
+                prop_assert!(!tool.is_read_only() || !call.action.effects().any(|it| it.acts()));
+            }
             Err(Invalid(why)) => prop_assert!(why.len() < 1000 && !why.contains('\n'), "{}", why),
         }
     }

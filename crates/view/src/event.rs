@@ -1,30 +1,18 @@
 //! What happens on a desktop, as JSON: the lines of a recording and the live view's timeline.
 //!
-//! This is a stored format, which `docs/recording.md` defines. Every name is spelled out here, so
-//! that no change elsewhere can alter it.
+//! This is a stored format, which `docs/recording.md` defines. Every name is spelled out here or in
+//! the `record` of a tool's definition, so that no other change can alter it.
 
 use std::time::{Duration, SystemTime};
 
 use deskhand_core::{
     Attempt, Decision, ErrorKind, Outcome, Question, Result, Screen,
-    keys::Chord,
-    protocol::{Action, Place, Point, types_text},
+    protocol::{Point, TypedText},
 };
 use serde_json::{Map, Value, json};
 
 const FORMAT: &str = "deskhand-recording";
 const VERSION: u32 = 1;
-
-/// Whether to keep what the agent types, and what else could hold a password.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TypedText {
-    /// Keep only its length.
-    Omit,
-    /// Keep this many characters of it.
-    Clip(usize),
-    /// Keep all of it.
-    Keep,
-}
 
 pub fn start(text: TypedText) -> Value {
     let (deskhand, typed_text) = (env!("CARGO_PKG_VERSION"), text != TypedText::Omit);
@@ -35,8 +23,8 @@ pub fn start(text: TypedText) -> Value {
 pub fn call(attempt: &Attempt, text: TypedText) -> Value {
     let fields = json!({
         "call": attempt.number,
-        "intent": attempt.intent.as_ref().map(|intent| text.scrub(intent, &attempt.action)),
-        "action": text.action(&attempt.action),
+        "intent": attempt.intent.as_ref().map(|intent| text.sentence(intent, &attempt.action)),
+        "action": text.record(&attempt.action),
         "queued_ms": milliseconds(attempt.arrived.elapsed()),
     });
     event("call", fields)
@@ -58,8 +46,7 @@ pub fn result(
     text: TypedText,
 ) -> Value {
     let (outcome, error) = (result.as_ref().ok(), result.as_ref().err());
-    // The tools beyond the 17 report what is in windows and on the clipboard.
-    let shown = text == TypedText::Keep || attempt.action.tool().is_member();
+    let shown = text.keeps_notes_of(&attempt.action);
     let fields = json!({
         "call": attempt.number,
         "ok": result.is_ok(),
@@ -70,7 +57,7 @@ pub fn result(
         "notes": outcome.map(|it| &it.notes).filter(|notes| shown && !notes.is_empty()),
         "error": error.map(|error| json!({
             "kind": kind(error.kind()),
-            "message": text.scrub(&error.to_string(), &attempt.action),
+            "message": text.sentence(&error.to_string(), &attempt.action),
         })),
     });
     event("result", fields)
@@ -125,76 +112,5 @@ fn kind(kind: ErrorKind) -> &'static str {
         ErrorKind::Lost => "lost",
         ErrorKind::Unexpected => "unexpected",
         _ => "failed",
-    }
-}
-
-impl TypedText {
-    fn action(self, action: &Action) -> Value {
-        let fields = match action {
-            Action::Screenshot | Action::CursorPosition | Action::MouseDown | Action::MouseUp => {
-                Value::Null
-            }
-            Action::Launch(None) | Action::Windows(None) => Value::Null,
-            Action::Clipboard(None) | Action::Read(None) => Value::Null,
-            Action::Zoom(region) => json!({"from": point(region.start), "to": point(region.end)}),
-            Action::MouseMove(to) => json!({"at": point(*to)}),
-            Action::Click(_, click) => json!({"at": click.at.map(point)}),
-            Action::Drag(drag) => json!({"from": point(drag.from), "to": point(drag.to)}),
-            Action::Scroll(scroll) => merge([
-                json!({"direction": scroll.direction.to_string(), "amount": scroll.amount}),
-                match scroll.at {
-                    Place::Point(at) => json!({"at": point(at)}),
-                    Place::Centre => json!({"centre": true}),
-                    Place::Pointer => Value::Null,
-                },
-            ]),
-            Action::Type(text) => self.text(text),
-            Action::Clipboard(Some(text)) | Action::Read(Some(text)) => self.text(text),
-            Action::Key(press) => {
-                json!({"keys": self.chords(press.keys.chords()), "repeat": press.repeat})
-            }
-            Action::HoldKey(hold) => {
-                json!({"keys": self.chords(action.chords()), "seconds": hold.duration.as_secs_f64()})
-            }
-            Action::Wait(duration) => json!({"seconds": duration.as_secs_f64()}),
-            Action::Launch(Some(launch)) => {
-                let args: Vec<_> = launch.args.iter().map(|arg| self.kept(arg)).collect();
-                json!({"app": launch.app, "args": args})
-            }
-            Action::Windows(Some((change, window))) => {
-                json!({"change": change.to_string(), "window": window})
-            }
-            Action::WaitFor(wait) => merge([
-                wait.text.as_ref().map_or(Value::Null, |text| self.text(text)),
-                json!({"window": wait.window, "seconds": wait.timeout.as_secs_f64()}),
-            ]),
-            Action::Batch(steps) => {
-                json!({"steps": steps.iter().map(|step| self.action(step)).collect::<Vec<_>>()})
-            }
-        };
-        let held = action.held().map(|_| self.chords(action.chords()));
-        merge([json!({"tool": action.tool().name()}), fields, json!({"held": held})])
-    }
-
-    fn text(self, text: &str) -> Value {
-        json!({"length": text.chars().count(), "text": self.kept(text)})
-    }
-
-    fn kept(self, text: &str) -> Option<String> {
-        match self {
-            Self::Omit => None,
-            Self::Clip(limit) => Some(text.chars().take(limit).collect()),
-            Self::Keep => Some(text.to_owned()),
-        }
-    }
-
-    fn chords(self, chords: &[Chord]) -> Vec<Option<String>> {
-        let shown = |chord: &Chord| self != Self::Omit || !types_text(chord);
-        chords.iter().map(|chord| shown(chord).then(|| chord.to_string())).collect()
-    }
-
-    /// Takes the action's own text out of a sentence about it.
-    fn scrub(self, sentence: &str, action: &Action) -> String {
-        if self == Self::Omit { action.hide_text_in(sentence) } else { sentence.to_owned() }
     }
 }

@@ -22,8 +22,8 @@ mod live;
 mod page;
 mod recorder;
 
+pub use deskhand_core::protocol::TypedText;
 use deskhand_core::{Desktop, Session};
-pub use event::TypedText;
 pub use live::{Invitation, View};
 pub use recorder::Recorder;
 

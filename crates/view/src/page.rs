@@ -1,6 +1,8 @@
 //! The two pages, each put together from its files into one that needs no other.
 
 use base64_simd::STANDARD as BASE64;
+use deskhand_core::protocol::Tool;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
 macro_rules! web {
@@ -30,7 +32,7 @@ impl Page {
         let join = |text: &str| {
             text.lines().filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
         };
-        let (script, style) = (join(modules), join(web!("style.css")));
+        let (script, style) = (tools_module() + &join(modules), join(web!("style.css")));
         let hash = |text: &str| BASE64.encode_to_string(Sha256::digest(text));
         let policy = format!(
             "default-src 'none'; script-src 'sha256-{}'; style-src 'sha256-{}'; {sources}; \
@@ -44,5 +46,23 @@ impl Page {
         );
         let html = html.replace("<!-- icons -->", web!("icons.svg"));
         Self { html: html.replace("<!-- head -->", &head), policy }
+    }
+}
+
+/// What `web/tools.d.ts` declares, from the tools' definitions.
+fn tools_module() -> String {
+    let entry = |tool: &Tool| (tool.name(), json!({"label": tool.label(), "icon": tool.icon()}));
+    format!("const TOOLS = {};\n", Tool::ALL.iter().map(entry).collect::<Value>())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_tool_has_an_icon_that_exists() {
+        for tool in Tool::ALL {
+            assert!(web!("icons.svg").contains(&format!("id=\"i-{}\"", tool.icon())), "{tool}");
+        }
     }
 }

@@ -1,37 +1,12 @@
 // Actions and figures in plain words.
 
-/** @import { Action } from "./events" */
+import { TOOLS } from "./tools.js";
 
-/** @type {Record<string, [icon: string, verb: string]>} */
-const TOOLS = {
-  screenshot: ["look", "Screenshot"],
-  zoom: ["zoom", "Zoom"],
-  cursor_position: ["move", "Find the pointer"],
-  mouse_move: ["move", "Move"],
-  left_click: ["click", "Click"],
-  right_click: ["click", "Right-click"],
-  middle_click: ["click", "Middle-click"],
-  double_click: ["click", "Double-click"],
-  triple_click: ["click", "Triple-click"],
-  left_click_drag: ["move", "Drag"],
-  left_mouse_down: ["click", "Button down"],
-  left_mouse_up: ["click", "Button up"],
-  scroll: ["scroll", "Scroll"],
-  type: ["type", "Type"],
-  key: ["key", "Press"],
-  hold_key: ["key", "Hold"],
-  wait: ["wait", "Wait"],
-  launch: ["window", "Launch"],
-  windows: ["window", "Windows"],
-  clipboard: ["text", "Clipboard"],
-  read: ["text", "Read"],
-  wait_for: ["wait", "Wait for"],
-  batch: ["batch", "Batch"],
-};
+/** @import { Action } from "./events" */
 
 /** @param {Action} action */
 export function iconOf(action) {
-  return TOOLS[action.tool]?.[0] ?? "window";
+  return TOOLS[action.tool]?.icon ?? "window";
 }
 
 /**
@@ -39,22 +14,25 @@ export function iconOf(action) {
  * @returns {string}
  */
 export function describe(action) {
-  const { tool, at, from, to, keys, held, repeat, seconds, steps } = action;
+  const { tool, at, from, to, centre, keys, held, repeat, seconds, steps, ...rest } = action;
+  const { change, direction, amount, app, args, length, text, window, ...others } = rest;
   if (steps) return steps.map(describe).join("\n");
   /** @param {(string | null)[]} list */
   const listed = (list) => list.map((item) => item ?? "•").join(" ");
   const words = [
-    tool === "launch" && !action.app ? "List applications" : (TOOLS[tool]?.[1] ?? tool),
-    action.change,
-    action.direction && `${action.direction} ${action.amount}`,
-    action.app && listed([action.app, ...(action.args ?? [])]),
-    action.length !== undefined && quoted(action.text, action.length),
-    action.window && `“${action.window}”`,
+    tool === "launch" && !app ? "List applications" : (TOOLS[tool]?.label ?? tool),
+    change,
+    direction && `${direction} ${amount}`,
+    app && listed([app, ...(args ?? [])]),
+    length !== undefined && quoted(text, length),
+    window && `“${window}”`,
     keys && listed(keys),
     repeat && repeat > 1 && `× ${repeat}`,
     at && `at ${at.join(", ")}`,
     from && to && `${from.join(", ")} → ${to.join(", ")}`,
     seconds !== undefined && tool !== "wait_for" && `for ${seconds} s`,
+    // The fields of a tool that has no wording here.
+    ...Object.entries(others).map(([name, value]) => `${name} ${JSON.stringify(value)}`),
     held && `holding ${listed(held)}`,
   ];
   return words.filter(Boolean).join(" ");

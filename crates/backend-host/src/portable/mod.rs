@@ -17,14 +17,14 @@ use deskhand_core::{
     keys::Chord,
     person::{Monitor, Vigil, takeover},
     picture::Rect,
-    protocol::Tool,
+    protocol::Ability,
 };
 pub use names::{Codes, code_of_name, names_of_code};
 
 use crate::native;
 pub use crate::native::notify;
 
-pub const EXTRAS: &[Tool] = &[];
+pub const EXTRAS: &[Ability] = &[];
 
 /// What the agent's events carry, and the person's do not. It differs from process to process, so
 /// that another agent counts as a person.

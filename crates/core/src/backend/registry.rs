@@ -1,6 +1,6 @@
 //! The backends that are linked into the program.
 
-use deskhand_protocol::Tool;
+use deskhand_protocol::{Ability, Tool};
 
 use super::{Finding, Options, Parts};
 use crate::{Result, ToolError};
@@ -10,8 +10,8 @@ use crate::{Result, ToolError};
 pub struct Registration {
     /// What `--backend` calls it.
     pub name: &'static str,
-    /// The tools beyond the 17 that it can serve.
-    pub extras: &'static [Tool],
+    /// What it can do beyond pixels, a pointer and keys. The tools beyond the 17 follow from these.
+    pub extras: &'static [Ability],
     /// Whether there is only one such screen, so that one desktop at most can be open.
     pub exclusive: bool,
     /// Runs as a program starts: refuses what can never work, and tells the user what they must
@@ -26,6 +26,11 @@ pub struct Registration {
 inventory::collect!(Registration);
 
 impl Registration {
+    /// Whether it has all that `tool` needs.
+    pub fn serves(&self, tool: Tool) -> bool {
+        tool.needs().iter().all(|ability| self.extras.contains(ability))
+    }
+
     /// Every linked backend, by name.
     pub fn all() -> Vec<&'static Self> {
         let mut all: Vec<_> = inventory::iter::<Self>.into_iter().collect();

@@ -126,12 +126,12 @@ impl Driver for Desktop {
     }
 
     fn serves(&self, tool: Tool) -> bool {
-        tool.is_member() || tool == Tool::Batch || self.backend.extras.contains(&tool)
+        self.backend.serves(tool)
     }
 
     async fn services_opened(&self, action: &Action) -> Result<Vec<Service>> {
         let launches = action.steps().iter().filter_map(|step| match step {
-            Action::Launch(launch) => launch.clone(),
+            Action::Launch(launch) => launch.as_deref().cloned(),
             _ => None,
         });
         let launches: Vec<Launch> = launches.collect();

@@ -111,9 +111,9 @@ impl Operator {
         let follows_text = std::mem::take(&mut self.text_is_open) && self.settler.is_watching();
         match action {
             Action::Screenshot => return self.screenshot(),
-            Action::Zoom(region) => return self.zoom(*region),
+            Action::Zoom(region) => return self.zoom(region.into_inner()),
             Action::CursorPosition => return self.cursor_position().map(Outcome::from),
-            Action::Wait(duration) => self.wait(*duration),
+            Action::Wait(duration) => self.wait(duration.into_inner()),
             Action::MouseMove(to) => self.input(|it| it.mouse_move(*to)),
             Action::Click(kind, click) => self.input(|it| it.click(*kind, click)),
             Action::Drag(drag) => self.input(|it| it.drag(drag)),

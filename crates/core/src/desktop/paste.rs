@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use deskhand_keys::Key;
-use deskhand_protocol::Action;
+use deskhand_protocol::{Effects, KeyboardUse};
 
 use super::Operator;
 use crate::{
@@ -19,11 +19,11 @@ const TIME_TO_FINISH: Duration = Duration::from_secs(5);
 
 impl Operator {
     /// Refuses a step that pastes, on a backend that cannot.
-    pub fn check_can_paste(&mut self, step: &Action) -> Result<()> {
-        match step {
-            Action::Type(text) if text.paste => self.paster().map(drop),
-            _ => Ok(()),
+    pub fn check_can_paste(&mut self, step: &Effects) -> Result<()> {
+        if step.keyboard == KeyboardUse::Pastes {
+            self.paster()?;
         }
+        Ok(())
     }
 
     /// The member `type` with `paste`.

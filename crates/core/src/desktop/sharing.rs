@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use deskhand_keys::Key;
 use deskhand_picture::DisplayPoint;
-use deskhand_protocol::{Action, Click, Place, Scroll};
+use deskhand_protocol::Action;
 
 use super::Operator;
 use crate::{
@@ -75,7 +75,7 @@ impl Operator {
 
     /// Waits until the person is still, and undoes what they did to the aim of `action`.
     pub fn begin_turn(&mut self, action: &Action) -> Result<()> {
-        if self.parts.seat.is_none() || !action.steps().iter().any(sends_input) {
+        if self.parts.seat.is_none() || !action.effects().any(|step| step.acts()) {
             return Ok(());
         }
         self.guard_latch();
@@ -88,16 +88,17 @@ impl Operator {
         let tick = self.await_quiet()?;
         self.sharing.approved_in =
             if self.cx.approved { takeover().used_since_agent() } else { Vec::new() };
-        let first = |among: fn(&Action) -> bool| action.steps().iter().find(|step| among(step));
-        let aimed = first(|step| is_keys(step) || picks_window(step));
-        let window = if aimed.is_some_and(is_keys) { self.window_for_keys(tick)? } else { None };
-        let relative = first(uses_pointer).is_some_and(starts_at_pointer);
+        let aimed = action.effects().find(|step| step.sends_keys_to_focus() || step.picks_window());
+        let keys_first = aimed.as_ref().is_some_and(|step| step.sends_keys_to_focus());
+        let window = if keys_first { self.window_for_keys(tick)? } else { None };
+        let pointing = action.effects().find(|step| step.uses_pointer());
+        let relative = pointing.as_ref().is_some_and(|step| step.starts_at_pointer());
         let place = if relative { self.place_for_pointer(tick)? } else { None };
         self.sharing.cover = self.find_cover(tick)?;
 
         takeover().agent_begins();
         (self.sharing.turn, self.sharing.acting) = (tick, true);
-        self.sharing.moves_pointer = first(uses_pointer).is_some();
+        self.sharing.moves_pointer = pointing.is_some();
         self.parts.seat.as_mut().map_or(Ok(()), |seat| seat.borrow())?;
         place.map_or(Ok(()), |place| self.parts.backend.move_pointer(place))?;
         window.map_or(Ok(()), |window| self.refocus(window))?;
@@ -334,36 +335,4 @@ impl Operator {
 
 fn interrupted(message: impl Into<String>) -> ToolError {
     ToolError::of(ErrorKind::Interrupted, message)
-}
-
-fn sends_input(step: &Action) -> bool {
-    is_keys(step)
-        || uses_pointer(step)
-        || picks_window(step)
-        || matches!(step, Action::Clipboard(Some(_)))
-}
-
-fn is_keys(step: &Action) -> bool {
-    matches!(step, Action::Type(_) | Action::Key(_) | Action::HoldKey(_))
-        // Held keys go down before the click, and only modifiers wait for it.
-        || step.holds_more_than_modifiers()
-}
-
-fn picks_window(step: &Action) -> bool {
-    use Action::{Click, Drag, Launch, MouseDown, Windows};
-    matches!(step, Click(..) | Drag(_) | MouseDown | Launch(Some(_)) | Windows(Some(_)))
-}
-
-fn uses_pointer(step: &Action) -> bool {
-    use Action::{Click, Drag, MouseDown, MouseMove, MouseUp, Scroll};
-    matches!(step, MouseMove(_) | Click(..) | Drag(_) | MouseDown | MouseUp | Scroll(_))
-}
-
-fn starts_at_pointer(step: &Action) -> bool {
-    matches!(
-        step,
-        Action::Click(_, Click { at: None, .. })
-            | Action::MouseDown
-            | Action::Scroll(Scroll { at: Place::Pointer, .. })
-    )
 }

@@ -3,7 +3,7 @@
 use std::ops::Not;
 
 use deskhand_picture::Image;
-use deskhand_protocol::Action;
+use deskhand_protocol::{Action, disrupts_line};
 use serde::{Serialize, Serializer};
 
 use super::ToolUse;
@@ -140,11 +140,7 @@ impl From<Vec<Block>> for Content {
 
 /// Each run of characters that would break or reorder the line becomes a space.
 fn one_line(text: &str) -> String {
-    let breaks = |c: char| {
-        c.is_control()
-            || matches!(c as u32, 0x61C | 0x200E | 0x200F | 0x2028..=0x202E | 0x2066..=0x2069)
-    };
-    let pieces: Vec<_> = text.split(breaks).filter(|piece| !piece.is_empty()).collect();
+    let pieces: Vec<_> = text.split(disrupts_line).filter(|piece| !piece.is_empty()).collect();
     pieces.join(" ").trim().chars().take(TEXT_LIMIT).collect()
 }
 

@@ -7,7 +7,7 @@ use std::{
 
 use deskhand_core::{
     Attempt, BoxFuture, Decision, ErrorKind, Observer, Outcome, Question, Result, ToolError,
-    protocol::{Action, Tool},
+    protocol::{Action, Shows, Tool},
 };
 use tokio::sync::oneshot;
 
@@ -67,7 +67,7 @@ impl Overseer {
             return Err(ToolError::of(ErrorKind::Stopped, message));
         }
         let outdated = state.unseen || state.told.is_some_and(|told| attempt.arrived < told);
-        if outdated && attempt.action.steps().iter().any(changes_something) {
+        if outdated && attempt.action.effects().any(|step| step.acts()) {
             let advice = match self.sight {
                 Some(Tool::Screenshot) => {
                     "take a screenshot to see how things stand, then go on".into()
@@ -86,7 +86,7 @@ impl Overseer {
     }
 
     fn is_look(&self, action: &Action, result: &Result<Outcome>) -> bool {
-        let reads = action.steps().iter().any(|step| step.tool() == Tool::Read);
+        let reads = action.effects().any(|step| step.shows == Shows::WindowText);
         match result {
             Ok(outcome) => reads || !outcome.images.is_empty(),
             // With no window to read, a model that can only read has learnt all that it can.
@@ -184,10 +184,4 @@ impl Drop for Overseer {
     fn drop(&mut self) {
         self.withdraw();
     }
-}
-
-fn changes_something(step: &Action) -> bool {
-    use Action::{Clipboard, Launch, Wait, WaitFor, Windows};
-    !step.tool().is_read_only()
-        && !matches!(step, Wait(_) | WaitFor(_) | Windows(None) | Launch(None) | Clipboard(None))
 }

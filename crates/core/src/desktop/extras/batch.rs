@@ -1,9 +1,9 @@
 //! Several actions in one call.
 
-use deskhand_protocol::{Action, Tool, limits::PICTURES};
+use deskhand_protocol::{Action, Tool};
 
 use super::{Operator, able};
-use crate::{ErrorKind, Outcome, Result, ToolError, desktop::check_chord};
+use crate::{Outcome, Result, ToolError, desktop::check_chord};
 
 /// Bytes of text in a result: several of the longest readings.
 const TEXT: usize = 200_000;
@@ -12,12 +12,7 @@ impl Operator {
     /// Refuses whatever can be known to be wrong before any part of `action` runs.
     pub fn check_ahead(&mut self, action: &Action) -> Result<()> {
         let Action::Batch(steps) = action else { return self.check_input(action) };
-        let pictures = steps.iter().filter(|it| matches!(it, Action::Screenshot | Action::Zoom(_)));
-        if pictures.count() > PICTURES {
-            let message = format!("a batch takes at most {PICTURES} pictures; no step has run");
-            return Err(ToolError::of(ErrorKind::Invalid, message));
-        }
-        (1..).zip(steps).try_for_each(|(number, step)| {
+        (1..).zip(steps.iter()).try_for_each(|(number, step)| {
             self.check_step(step)
                 .map_err(|error| error.and(format!("that is step {number}, and no step has run")))
         })
@@ -39,7 +34,7 @@ impl Operator {
 
     fn check_step(&mut self, step: &Action) -> Result<()> {
         match step {
-            Action::Zoom(region) => self.scale.area(*region).map(drop),
+            Action::Zoom(region) => self.scale.area(region.into_inner()).map(drop),
             Action::Launch(Some(launch)) => {
                 able(&mut self.parts.abilities.launcher, Tool::Launch)?.check(launch)
             }
@@ -48,9 +43,12 @@ impl Operator {
     }
 
     fn check_input(&mut self, step: &Action) -> Result<()> {
-        step.chords().iter().try_for_each(check_chord)?;
-        self.check_can_paste(step)?;
-        step.points().into_iter().try_for_each(|point| self.aim(point).map(drop))
+        for effects in step.effects() {
+            effects.chords().iter().try_for_each(check_chord)?;
+            self.check_can_paste(&effects)?;
+            effects.points().iter().try_for_each(|&point| self.aim(point).map(drop))?;
+        }
+        Ok(())
     }
 
     fn run_step(&mut self, number: usize, step: &Action, all: &mut Outcome) -> Result<()> {

@@ -25,23 +25,32 @@ impl Operator {
             Action::Launch(None) => self.list_applications(),
             Action::Launch(Some(launch)) => self.launch(launch),
             Action::Windows(None) => self.list_windows(),
-            Action::Windows(Some((change, window))) => self.change_window(*change, window),
+            Action::Windows(Some(request)) => self.change_window(request.change, &request.window),
             Action::Clipboard(None) => self.read_clipboard(),
-            Action::Clipboard(Some(text)) => self.write_clipboard(text),
-            Action::Read(find) => self.read(find.as_deref()),
+            Action::Clipboard(Some(text)) => self.write_clipboard(text.as_str()),
+            Action::Read(search) => self.read(search.as_ref().map(|it| it.as_str())),
             Action::WaitFor(awaited) => self.wait_for(awaited),
-            member => Err(ToolError::unsupported(member.tool())),
+            // The members are spelled out so that a new tool without an arm does not compile.
+            Action::Screenshot
+            | Action::Zoom(_)
+            | Action::CursorPosition
+            | Action::MouseMove(_)
+            | Action::Click(..)
+            | Action::Drag(_)
+            | Action::MouseDown
+            | Action::MouseUp
+            | Action::Scroll(_)
+            | Action::Type(_)
+            | Action::Key(_)
+            | Action::HoldKey(_)
+            | Action::Wait(_) => Err(ToolError::unsupported(action.tool())),
         };
         Ok(Outcome::default().note(said?))
     }
 
     /// Adds what a whole call ends with: a screenshot where its tool promises one, and the news.
     pub fn round_off(&mut self, action: &Action, outcome: &mut Outcome) -> Result<()> {
-        let shows = match action {
-            Action::Batch(steps) => steps.last() != Some(&Action::Screenshot),
-            action => matches!(action, Action::Launch(Some(_)) | Action::WaitFor(_)),
-        };
-        if shows && !self.cx.screenshots_withheld {
+        if action.ends_with_screenshot() && !self.cx.screenshots_withheld {
             let done = |error: ToolError| error.and("all but the closing screenshot was done");
             outcome.images.extend(self.screenshot().map_err(done)?.images);
         }
