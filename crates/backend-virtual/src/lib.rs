@@ -14,6 +14,7 @@ mod manager;
 mod network;
 mod process;
 mod seccomp;
+mod socket_folder;
 mod vnc;
 mod xvfb;
 
@@ -23,7 +24,9 @@ use apps::{AccessibilityBus, Apps, Surroundings};
 use closer::{Closer, Lifelines};
 use deskhand_core::{
     Result,
-    backend::{Abilities, Finding, Life, Options, Parts, Registration, Unfinished, inventory},
+    backend::{
+        Abilities, Finding, Life, Options, Parts, Registration, Sandbox, Unfinished, inventory,
+    },
     protocol::Ability,
 };
 use deskhand_x11::{Area, Selection, SelectionPaster, WindowList};
@@ -69,6 +72,7 @@ fn open(options: &Options) -> Result<Parts> {
     let surroundings = Surroundings {
         display: address.display.clone(),
         display_socket: xvfb.socket.clone(),
+        display_process: xvfb.id(),
         lifelines: lifelines.clone(),
         closer: closer.clone(),
     };
@@ -80,7 +84,11 @@ fn open(options: &Options) -> Result<Parts> {
 }
 
 fn examine(options: &Options) -> Vec<Finding> {
-    Finding::from_trial(open(options), options)
+    let mut findings = Finding::from_trial(open(options), options);
+    if options.launching.sandbox == Sandbox::On {
+        findings.push(Finding::optional("memory", apps::limit_slice()));
+    }
+    findings
 }
 
 fn abilities(
@@ -97,6 +105,7 @@ fn abilities(
     abilities.clipboard = Some(Box::new(Selection::new(&xvfb.address)));
     abilities.paster = Some(Box::new(SelectionPaster::open(&xvfb.address)?));
     abilities.reader = Some(Box::new(apps.reader()));
+    abilities.key_filter = Some(Box::new(apps.key_filter()));
     abilities.launcher = Some(Box::new(apps));
     Ok(abilities)
 }
@@ -110,7 +119,7 @@ impl Life for Processes {
     }
 
     fn close_windows(&mut self, is_cancelled: &dyn Fn() -> bool) -> Result<Unfinished> {
-        self.closer.borrow().close_windows(is_cancelled)
+        Ok(self.closer.borrow().close_windows(is_cancelled))
     }
 
     fn finish(&mut self) -> Result<Unfinished> {

@@ -12,7 +12,7 @@ use std::{
     time::Duration,
 };
 
-use deskhand_core::{Result, ToolError, secret, system_programs};
+use deskhand_core::{Result, ToolError, system_programs};
 use rustix::{
     fs::{Mode, OFlags},
     net::{self, AddressFamily, SocketAddrUnix, SocketFlags, SocketType},
@@ -23,6 +23,7 @@ use crate::{
     closer::Lifelines,
     lifeline::Lifeline,
     process::{self, Process},
+    socket_folder::SocketFolder,
     xvfb::Xvfb,
 };
 
@@ -42,23 +43,33 @@ const UNWANTED: &[&str] =
 ///
 /// It runs outside the sandbox, to count processes as the display does. So it starts no services.
 pub struct AccessibilityBus {
-    pub socket: PathBuf,
+    socket: PathBuf,
     display: String,
     registry: Option<Process>,
     /// A desktop works without it, until something is launched.
     daemon: Option<Process>,
     restarted: bool,
     lifelines: Rc<Lifelines>,
+    /// A sandbox has the whole of it, and so also the socket of a daemon that is started again.
+    folder: SocketFolder,
 }
 
 impl AccessibilityBus {
     /// Starts it beside the display's socket, and does not wait for it.
     pub fn start(xvfb: &Xvfb, lifelines: Rc<Lifelines>) -> Result<Self> {
-        let random = u64::from_ne_bytes(secret::bytes()?);
-        let socket = xvfb.socket.with_file_name(format!(".deskhand-{random:016x}"));
+        let folder = SocketFolder::create_in(xvfb.folder_for_sockets())?;
+        let socket = folder.0.join("bus");
         let display = xvfb.address.display.clone();
         let daemon = start_daemon(&socket, &lifelines.display).ok();
-        Ok(Self { socket, display, registry: None, daemon, restarted: false, lifelines })
+        Ok(Self { socket, display, registry: None, daemon, restarted: false, lifelines, folder })
+    }
+
+    pub(super) fn folder(&self) -> &Path {
+        &self.folder.0
+    }
+
+    pub(super) fn processes(&self) -> impl Iterator<Item = u32> {
+        self.daemon.iter().chain(&self.registry).map(|process| process.0.id())
     }
 
     pub fn address(&self) -> String {
@@ -90,6 +101,19 @@ impl AccessibilityBus {
             self.daemon = start_daemon(&self.socket, &self.lifelines.display).ok();
             self.is_up()?.then_some(()).ok_or_else(does_not_start)?;
         }
+        self.add_registry()
+    }
+
+    /// Its address, if it runs. Applications that were started from a shell need the registry too.
+    pub(super) fn address_with_registry(&mut self) -> Option<String> {
+        self.await_socket().ok()?;
+        if self.daemon.as_mut().is_none_or(Process::has_ended) {
+            return None;
+        }
+        self.add_registry().ok().map(|()| self.address())
+    }
+
+    fn add_registry(&mut self) -> Result<()> {
         if self.registry.as_mut().is_none_or(Process::has_ended)
             && let Some(program) = REGISTRIES.iter().find(|path| Path::new(path).exists())
         {
@@ -98,14 +122,6 @@ impl AccessibilityBus {
             self.registry = Some(Process::spawn(command, &self.lifelines.display)?);
         }
         Ok(())
-    }
-}
-
-impl Drop for AccessibilityBus {
-    /// A daemon that was killed leaves its socket behind.
-    fn drop(&mut self) {
-        (self.registry, self.daemon) = (None, None);
-        _ = fs::remove_file(&self.socket);
     }
 }
 

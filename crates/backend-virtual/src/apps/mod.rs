@@ -18,10 +18,12 @@ mod snaps;
 use std::{cell::RefCell, path::PathBuf, rc::Rc, sync::Arc};
 
 pub use buses::AccessibilityBus;
+pub use caps::limit_slice;
 use catalogue::Program;
+use deskhand_atspi::BusFilter;
 use deskhand_core::{
     ErrorKind, Result, ToolError,
-    backend::{Launcher, Launching, Sandbox, Service, Started},
+    backend::{KeyFilter, Launcher, Launching, Sandbox, Service, Started},
     exposure::Exposure,
     protocol::{Launch, quote_start},
 };
@@ -44,6 +46,7 @@ pub struct Surroundings {
     /// As in `DISPLAY`.
     pub display: String,
     pub display_socket: PathBuf,
+    pub display_process: u32,
     pub lifelines: Rc<Lifelines>,
     pub closer: Rc<RefCell<Closer>>,
 }
@@ -83,13 +86,17 @@ impl Apps {
     pub fn reader(&self) -> BusReader {
         BusReader(self.accessibility.clone())
     }
+
+    /// Filters their keys over the same bus.
+    pub fn key_filter(&self) -> impl KeyFilter + use<> {
+        let bus = self.accessibility.clone();
+        BusFilter::new(move || bus.borrow_mut().address_with_registry())
+    }
 }
 
 /// Refuses settings that can never work.
 pub fn prepare(settings: &Launching) -> Result<()> {
-    if settings.sandbox == Sandbox::On {
-        shares::check(settings)?;
-    }
+    shares::check(settings)?;
     settings.at_start.iter().try_for_each(|launch| resolve(settings, launch).map(drop))
 }
 
@@ -194,6 +201,7 @@ impl Launcher for Apps {
         if session.running() >= RUNNING {
             return Err(ToolError::new(format!("{RUNNING} programs are running; close one first")));
         }
+        shares::check_unchanged(&session.folders.home)?;
         presets::prepare(&mut program, &session.folders.home);
         let report = session.start(&program)?;
         Ok(Box::new(Launched::new(report, settings, launch, &session.folders.home)))
