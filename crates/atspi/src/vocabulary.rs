@@ -1,4 +1,9 @@
-//! AT-SPI's roles and states, by their numbers in `AtspiRole` and `AtspiStateType`.
+//! What a reading makes of AT-SPI's roles and states.
+
+pub use atspi_common::{Role as AtspiRole, State};
+
+/// The number of a role that is newer than those in `atspi_common`.
+pub const SWITCH: u32 = 130;
 
 /// How an object is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,64 +42,50 @@ pub struct Role {
 
 impl Role {
     pub fn from_number(number: u32) -> Self {
-        let (word, kind) = match number {
-            2 | 101 | 102 => ("alert", Kind::Block),
-            7 => ("checkbox", Kind::Control),
-            8 | 35 | 45 => ("menuitem", Kind::Control),
-            10 | 47 | 57 | 58 => ("header", Kind::Block),
-            11 => ("combobox", Kind::Choice),
-            26 | 27 => ("image", Kind::Inline),
-            29 | 116 | 119 | 120 | 125 | 126 => ("text", Kind::Inline),
-            32 | 91 => ("item", Kind::Block),
-            33 => ("menu", Kind::Popup),
-            37 => ("tab", Kind::Control),
-            40 => ("password", Kind::Password),
-            41 | 69 => ("", Kind::Popup),
-            42 | 103 => ("progress", Kind::Gauge),
-            43 | 62 | 129 => ("button", Kind::Control),
-            44 => ("radio", Kind::Control),
-            48 | 50 => ("", Kind::Decoration),
-            49 | 66 | 68 | 82 | 92..=96 => ("", Kind::Viewport),
-            51 => ("slider", Kind::Gauge),
-            52 => ("spinbutton", Kind::Field),
-            56 => ("cell", Kind::Block),
-            60 => ("terminal", Kind::Field),
-            61 | 77 | 79 => ("entry", Kind::Field),
-            83 => ("heading", Kind::Block),
-            88 => ("link", Kind::Link),
-            130 => ("switch", Kind::Control),
-            16 | 19 | 20 | 23 | 28 | 30 | 31 | 34 | 38 | 46 | 53 | 55 | 63 | 65 | 90 | 98 => {
-                ("", Kind::Group)
+        use AtspiRole::*;
+        let (word, kind) = match AtspiRole::try_from(number).unwrap_or(Unknown) {
+            _ if number == SWITCH => ("switch", Kind::Control),
+            Alert | Notification | InfoBar => ("alert", Kind::Block),
+            CheckBox => ("checkbox", Kind::Control),
+            CheckMenuItem | MenuItem | RadioMenuItem => ("menuitem", Kind::Control),
+            ColumnHeader | RowHeader | TableColumnHeader | TableRowHeader => {
+                ("header", Kind::Block)
             }
+            ComboBox => ("combobox", Kind::Choice),
+            Icon | Image => ("image", Kind::Inline),
+            Label | Static | Subscript | Superscript | ContentDeletion | ContentInsertion => {
+                ("text", Kind::Inline)
+            }
+            ListItem | TreeItem => ("item", Kind::Block),
+            Menu => ("menu", Kind::Popup),
+            PageTab => ("tab", Kind::Control),
+            PasswordText => ("password", Kind::Password),
+            PopupMenu | Window => ("", Kind::Popup),
+            ProgressBar | LevelBar => ("progress", Kind::Gauge),
+            Button | ToggleButton | PushButtonMenu => ("button", Kind::Control),
+            RadioButton => ("radio", Kind::Control),
+            ScrollBar | Separator => ("", Kind::Decoration),
+            ScrollPane | TreeTable | Viewport | DocumentFrame | DocumentSpreadsheet
+            | DocumentPresentation | DocumentText | DocumentWeb | DocumentEmail => {
+                ("", Kind::Viewport)
+            }
+            Slider => ("slider", Kind::Gauge),
+            SpinButton => ("spinbutton", Kind::Field),
+            TableCell => ("cell", Kind::Block),
+            Terminal => ("terminal", Kind::Field),
+            Text | Editbar | Entry => ("entry", Kind::Field),
+            Heading => ("heading", Kind::Block),
+            Link => ("link", Kind::Link),
+            Dialog | FileChooser | Filler | Frame | InternalFrame | LayeredPane | List
+            | MenuBar | PageTabList | RootPane | SplitPane | Table | ToolBar | Tree | TableRow
+            | ListBox => ("", Kind::Group),
             _ => ("text", Kind::Block),
         };
         Self { word, kind }
     }
 }
 
-#[derive(Clone, Copy)]
-pub enum State {
-    Active = 1,
-    Checked = 4,
-    Defunct = 6,
-    Editable = 7,
-    Enabled = 8,
-    Expanded = 10,
-    Focusable = 11,
-    Focused = 12,
-    Modal = 16,
-    MultiLine = 17,
-    Pressed = 20,
-    Selected = 23,
-    Sensitive = 24,
-    Showing = 25,
-    Visible = 30,
-    ManagesDescendants = 31,
-    Indeterminate = 32,
-    Required = 33,
-    Invalid = 36,
-}
-
+/// Unlike `atspi_common::StateSet`, this takes states that are newer than that crate.
 #[derive(Clone, Copy, Debug)]
 pub struct States(u64);
 
@@ -104,7 +95,7 @@ impl States {
     }
 
     pub fn has(self, state: State) -> bool {
-        self.0 >> state as u32 & 1 == 1
+        self.0 & state as u64 != 0
     }
 
     /// Those worth telling about an object in `role`.
@@ -120,7 +111,7 @@ impl States {
             (is(State::Selected), "selected"),
             (is(State::Expanded), "expanded"),
             (is(State::Required), "required"),
-            (is(State::Invalid), "invalid"),
+            (is(State::InvalidEntry), "invalid"),
             (!is_text && !is(State::Enabled) && !is(State::Sensitive), "disabled"),
             // Qt calls the current tab focused.
             (is(State::Focused) && role.word != "tab", "focused"),

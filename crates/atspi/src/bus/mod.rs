@@ -179,7 +179,7 @@ impl Bus {
     /// The children that are showing, picked by the application in one call.
     pub async fn showing_children(&self, of: &Object) -> Option<Vec<Object>> {
         let (all, in_order, unlimited, descend) = (1, 1u32, 0, false);
-        let states = vec![1 << State::Showing as i32, 0];
+        let states = vec![State::Showing as i32, 0];
         let (attributes, interfaces) = (HashMap::<&str, &str>::new(), Vec::<&str>::new());
         let rule = (states, all, attributes, all, vec![0; 4], all, interfaces, all, false);
         let method = ("org.a11y.atspi.Collection", "GetMatches");

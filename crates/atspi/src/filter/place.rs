@@ -4,27 +4,37 @@ use deskhand_core::backend::ControlKind;
 
 use crate::{
     bus::{Bus, Object},
-    vocabulary::Role,
+    vocabulary::{AtspiRole, Role, SWITCH},
 };
 
 /// A parent can be its own ancestor in a broken tree.
 const MAX_DEPTH: usize = 200;
 
-// The numbers are those of `AtspiRole`.
-/// Alert, colour chooser, dialog, file chooser and font chooser.
-pub const DIALOGS: [u32; 5] = [2, 9, DIALOG, 19, 22];
-/// Menu and popup menu.
-const MENUS: [u32; 2] = [33, 41];
-const MENU_BAR: u32 = 34;
-/// Check box, push button, radio button, toggle button, link, button with a menu, and switch.
-const BUTTONS: [u32; 7] = [7, 43, 44, 62, 88, 129, 130];
-const COMBO_BOX: u32 = 11;
-const DIALOG: u32 = 16;
-const FRAME: u32 = 23;
-const INTERNAL_FRAME: u32 = 28;
-const PANEL: u32 = 39;
-const APPLICATION: u32 = 75;
-const WEB_PAGE: u32 = 95;
+pub const DIALOGS: [u32; 5] = [
+    AtspiRole::Alert as u32,
+    AtspiRole::ColorChooser as u32,
+    DIALOG,
+    AtspiRole::FileChooser as u32,
+    AtspiRole::FontChooser as u32,
+];
+const MENUS: [u32; 2] = [AtspiRole::Menu as u32, AtspiRole::PopupMenu as u32];
+const MENU_BAR: u32 = AtspiRole::MenuBar as u32;
+const BUTTONS: [u32; 7] = [
+    AtspiRole::CheckBox as u32,
+    AtspiRole::Button as u32,
+    AtspiRole::RadioButton as u32,
+    AtspiRole::ToggleButton as u32,
+    AtspiRole::Link as u32,
+    AtspiRole::PushButtonMenu as u32,
+    SWITCH,
+];
+const COMBO_BOX: u32 = AtspiRole::ComboBox as u32;
+const DIALOG: u32 = AtspiRole::Dialog as u32;
+const FRAME: u32 = AtspiRole::Frame as u32;
+const INTERNAL_FRAME: u32 = AtspiRole::InternalFrame as u32;
+const PANEL: u32 = AtspiRole::Panel as u32;
+const APPLICATION: u32 = AtspiRole::Application as u32;
+const WEB_PAGE: u32 = AtspiRole::DocumentWeb as u32;
 
 /// An object and its ancestors, each with its role.
 #[derive(Clone)]
