@@ -20,6 +20,7 @@ mod display;
 mod hidden;
 pub mod http;
 mod lines;
+pub mod load;
 mod loopback;
 mod mcp;
 pub mod pages;

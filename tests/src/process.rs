@@ -2,13 +2,14 @@
 
 use std::{
     fs,
+    io::ErrorKind,
     os::unix::process::CommandExt,
     process::{Child, ChildStdin, Command, ExitStatus},
     time::Duration,
 };
 
 pub use rustix::process::Signal;
-use rustix::process::{Pid, kill_process, kill_process_group};
+use rustix::process::{Pid, geteuid, kill_process, kill_process_group};
 
 use crate::{Lines, poll};
 
@@ -82,6 +83,23 @@ pub fn is_alive(pid: u32) -> bool {
 /// The name of the process's program.
 pub fn name(pid: u32) -> String {
     fs::read_to_string(format!("/proc/{pid}/comm")).unwrap_or_default().trim_end().to_owned()
+}
+
+/// What procfs shows of the process in `file`, such as `environ`; `None` if the process has ended
+/// or hides it on purpose. Any other failure to read it is a panic.
+#[track_caller]
+pub fn shown(pid: u32, file: &str) -> Option<String> {
+    match fs::read(format!("/proc/{pid}/{file}")) {
+        Ok(bytes) => Some(String::from_utf8_lossy(&bytes).into_owned()),
+        Err(_) if !is_alive(pid) => None,
+        // Deskhand and its forks close themselves to the user's other processes.
+        Err(error) if error.kind() == ErrorKind::PermissionDenied && is_guarded(pid) => None,
+        Err(error) => panic!("cannot read the {file} of {}: {error}", name(pid)),
+    }
+}
+
+fn is_guarded(pid: u32) -> bool {
+    name(pid).starts_with("deskhand") && !geteuid().is_root()
 }
 
 /// The process's children, their children and so on.

@@ -96,7 +96,9 @@ fn the_display_is_killed() {
 #[test]
 fn the_application_is_killed() {
     during_each(5, |mut scene, call| {
-        scene.interrupt(call, "wish", "KILL").error();
+        let message = scene.interrupt(call, "wish", "KILL").error();
+        let causes = ["the application ended", "the window closed"];
+        assert!(causes.iter().any(|cause| message.contains(cause)), "{message}");
         scene.probe = Probe::open(scene.session.display());
         scene.assert_usable();
     });
@@ -108,7 +110,13 @@ fn the_window_manager_is_killed_and_replaced() {
     let text = "aB天".repeat(40);
     let reply = scene.interrupt(("type", json!({"text": text})), "openbox", "KILL");
     if reply.is_error() {
-        assert!(reply.text().contains("characters were sent"), "{}", reply.text())
+        // The windows lose their frames, and for a moment the focus. Nothing else may go wrong.
+        let message = reply.text();
+        assert!(message.contains("keyboard focus"), "{message}");
+        let (before, _) = message.split_once(" of 120 characters were sent").expect(&message);
+        let sent: usize = before.rsplit(' ').next().unwrap().parse().expect(&message);
+        let (claimed, received) = (String::from_iter(text.chars().take(sent)), scene.probe.text());
+        assert!(claimed.starts_with(&received), "{received:?} arrived after: {message}");
     } else {
         assert_eq!(scene.probe.text(), text)
     }

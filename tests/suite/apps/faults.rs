@@ -158,8 +158,10 @@ fn a_launch_claims_only_a_window_that_is_there_when_a_bus_fails_in_the_middle() 
             scene.hit(bus, fault);
             fs::write(&go, "").unwrap();
         });
+        // The editor starts without a bus that is gone, but waits for one that is stopped.
         if reply.is_error() {
-            assert!(reply.text().contains("window"), "{}", reply.text());
+            let timed_out = reply.text().contains("is running, but has opened no window");
+            assert!(fault == Signal::STOP && timed_out, "{}", reply.text());
         } else {
             assert!(scene.session.display().active_title().contains("Mousepad"));
         }

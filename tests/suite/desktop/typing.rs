@@ -132,6 +132,7 @@ fn typing_with_no_window_fails() {
 
 #[test]
 fn boxes_that_move_the_focus_get_one_digit_each() {
+    let _quiet = rig::load::no_hogs();
     let mut session = patient();
     let browser = Browser::chromium(session.display(), pages::CODE_BOXES);
     session.type_text("482913");

@@ -1,6 +1,6 @@
 //! Who gets in, and what stays secret.
 
-use std::{fs, net::TcpListener, process::Stdio};
+use std::{net::TcpListener, process::Stdio};
 
 use rig::{
     Era,
@@ -138,11 +138,11 @@ fn secrets_stay_out_of_the_log_and_out_of_child_processes() {
         agent.open();
         agent.call("screenshot", json!({})).ok();
         let family = descendants(server.pid());
-        assert!(!family.is_empty());
-        for pid in family {
-            let environment = fs::read(format!("/proc/{pid}/environ")).unwrap_or_default();
-            assert!(!String::from_utf8_lossy(&environment).contains(TOKEN));
-        }
+        let environments: Vec<_> =
+            family.iter().filter_map(|&pid| rig::process::shown(pid, "environ")).collect();
+        // The window manager's, at least, has really been read.
+        assert!(environments.iter().any(|it| it.contains("DISPLAY=")), "{environments:?}");
+        assert!(!environments.concat().contains(TOKEN));
         agent.call("desktop", json!({"action": "close"})).ok();
         agent.call("screenshot", json!({})).error();
         let log = server.log();

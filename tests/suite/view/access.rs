@@ -74,9 +74,10 @@ fn the_token_is_in_no_result_log_file_or_process() {
 
     let server = session.client.pid();
     for pid in process::descendants(server).into_iter().chain([server]) {
-        let files = ["cmdline", "environ"].map(|file| fs::read(format!("/proc/{pid}/{file}")));
-        seen.extend(files.iter().flatten().map(|it| String::from_utf8_lossy(it).into_owned()));
+        seen.extend(["cmdline", "environ"].iter().filter_map(|file| process::shown(pid, file)));
     }
+    // The window manager's environment, at least, has really been read.
+    assert!(seen.iter().any(|text| text.contains("XCOMPOSEFILE=")));
     let notices = session.home().join(NOTICES);
     assert_eq!(fs::metadata(&notices).unwrap().permissions().mode() & 0o777, 0o700);
     for file in fs::read_dir(notices).unwrap().flatten() {
