@@ -22,7 +22,6 @@ impl Hogs {
 
 /// Keeps other tests' [`Hogs`] off the machine, for a test whose application must draw or run a
 /// timer within some tens of milliseconds. Hogs that start in the middle of that would delay it.
-#[must_use]
 pub fn no_hogs() -> RwLockReadGuard<'static, ()> {
     CORES.read().unwrap_or_else(PoisonError::into_inner)
 }
