@@ -8,6 +8,7 @@ mod apps;
 mod bad_calls;
 mod broken_text;
 mod clients;
+mod embedding;
 mod end_of_input;
 mod faults;
 mod gate;

@@ -110,7 +110,7 @@ fn call(toolset: &Toolset<Desktop>, block: &Value) -> Result<ToolUse> {
 /// Starts the desktop, and gives what a request to the API must say of it.
 async fn describe(toolset: &Toolset<Desktop>) -> Result<Value> {
     let name = toolset.driver().start().await?;
-    let size = toolset.driver().screen().picture().context("the desktop has ended")?;
+    let size = toolset.driver().live().screenshot_size().context("the desktop has ended")?;
     let older = |kind: &str| {
         let (width, height) = (size.width, size.height);
         json!({"type": kind, "name": "computer", "display_width_px": width, "display_height_px": height})

@@ -4,6 +4,7 @@ use std::{
     any::TypeId,
     marker::PhantomData,
     pin::Pin,
+    sync::Arc,
     task::{self, Poll},
     time::Duration,
 };
@@ -12,7 +13,7 @@ use deskhand_keys::{Chord, Key};
 use deskhand_picture::Image;
 use deskhand_protocol::{Action, Click, ClickKind, Drag, Hold, Point, Press, Region, Scroll, Tool};
 
-use crate::{Context, Outcome, Result, ToolError, backend::Service};
+use crate::{Context, LiveDesktop, Outcome, Result, ToolError, backend::Service, live::CallsOnly};
 
 /// What most members return: nothing, or one more line for the model.
 pub type Reply = Option<String>;
@@ -87,11 +88,36 @@ macro_rules! driver {
             }
 
             /// Whether the desktop is a person's own, so that its clipboard may hold their secrets.
+            /// There is only one such screen, so a server opens one desktop at a time on it.
             fn is_personal(&self) -> bool {
                 false
             }
 
-            /// Frees what the driver holds. No call is in flight, and none follows.
+            /// The desktop's name, its live pictures, and a mouse and keyboard for a person. A
+            /// driver without them can still be served, watched and recorded.
+            fn live(&self) -> Arc<dyn LiveDesktop> {
+                Arc::new(CallsOnly)
+            }
+
+            /// Gets the desktop ready when a client asks for one, so that a failure shows at once.
+            /// Calls may also come without it.
+            fn open(&self) -> impl Future<Output = Result<()>> + Send {
+                async { Ok(()) }
+            }
+
+            /// Asks the applications to close when a client is done with the desktop. An error
+            /// says that work would be lost, and the desktop then stays open.
+            fn close_windows(&self) -> impl Future<Output = Result<()>> + Send {
+                async { Ok(()) }
+            }
+
+            /// What was lost when the driver closed, as a clause that the model reads.
+            fn lost_work(&self) -> Option<&'static str> {
+                None
+            }
+
+            /// Frees what the driver holds. No call follows, and none is in flight unless it has
+            /// ignored its [cancellation](Context::cancellation) for a second.
             fn close(&self) -> impl Future<Output = ()> + Send {
                 async {}
             }

@@ -1,5 +1,5 @@
-//! Deskhand's MCP server. It only translates: MCP calls become actions for a [`Session`], and
-//! outcomes become MCP results. Backends are linked by cargo feature.
+//! Deskhand's MCP server. It composes the MCP dialect, the HTTP stack and the backends, which are
+//! linked by cargo feature. It serves a [`Session`] on any [`Driver`].
 //!
 //! ```no_run
 //! use deskhand_core::{Desktop, Gate, Session, backend::{Options, Registration}};
@@ -14,70 +14,55 @@
 //! # }
 //! ```
 
-mod confirm;
-mod handler;
 pub mod http;
-mod instructions;
-mod results;
-mod stdio;
 
-use std::{
-    io,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
-};
+use std::{io, sync::Arc};
 
 #[cfg(feature = "host")]
 use deskhand_backend_host as _;
 #[cfg(feature = "virtual")]
 use deskhand_backend_virtual as _;
-use deskhand_core::{CancellationToken, Desktop, Driver, Session};
-use futures_util::future::join_all;
-pub use handler::Handler;
+use deskhand_core::{Desktop, Driver, Session, SessionFactory};
+pub use deskhand_mcp::Handler;
 use tokio::net::TcpListener;
 
 /// Serves desktops to MCP clients. Its clones are the same server.
-#[derive(Clone)]
-pub struct Server {
-    new_session: Arc<dyn Fn() -> Session<Desktop> + Send + Sync>,
-    sessions: Arc<Mutex<Vec<Weak<Session<Desktop>>>>>,
-    closing: CancellationToken,
+pub struct Server<D = Desktop> {
+    factory: Arc<SessionFactory<D>>,
 }
 
-impl Server {
-    /// A server that gives each client a session from `new_session`.
-    pub fn new(new_session: impl Fn() -> Session<Desktop> + Send + Sync + 'static) -> Self {
-        let (sessions, closing) = Default::default();
-        Self { new_session: Arc::new(new_session), sessions, closing }
+impl<D: Driver> Server<D> {
+    /// A server that gives each client a session from `new_session`, which must not block. Slow
+    /// preparation belongs in [`Driver::open`] or in the driver's first call.
+    pub fn new(new_session: impl Fn() -> Session<D> + Send + Sync + 'static) -> Self {
+        Self { factory: Arc::new(SessionFactory::new(new_session)) }
     }
 
     /// An rmcp handler with a desktop of its own, for a transport of your choice.
-    pub fn handler(&self) -> Handler {
-        let session = Arc::new((self.new_session)());
-        let mut sessions = lock(&self.sessions);
-        sessions.retain(|session| session.strong_count() > 0);
-        sessions.push(Arc::downgrade(&session));
-        Handler::new(session)
+    pub fn handler(&self) -> Handler<D> {
+        Handler::new(self.factory.make())
     }
 
     /// Serves one client on standard input and output, until its input ends or it has gone.
     pub async fn serve_stdio(&self) -> io::Result<()> {
-        stdio::serve(self.handler()).await
+        deskhand_mcp::stdio::serve(self.handler()).await
     }
 
-    /// Serves Streamable HTTP at `/mcp`, with a desktop for each agent, until it is closed.
+    /// Serves Streamable HTTP at `/mcp`, with a desktop for each agent, until it is closed. It
+    /// first makes one session to learn which tools there are, and closes that unused.
     pub async fn serve_http(&self, listener: TcpListener, settings: http::Settings) {
-        self.closing.run_until_cancelled(http::serve(self, listener, settings)).await;
+        let routes = http::routes(self.factory.clone(), settings).await;
+        self.factory.closing().run_until_cancelled(deskhand_http::serve(listener, routes)).await;
     }
 
     /// Stops what is running and closes every desktop.
     pub async fn close(&self) {
-        self.closing.cancel();
-        let sessions: Vec<_> = lock(&self.sessions).iter().filter_map(Weak::upgrade).collect();
-        join_all(sessions.iter().map(|session| session.driver().close())).await;
+        self.factory.close_all().await;
     }
 }
 
-/// No holder of these locks can leave its data half changed.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+impl<D> Clone for Server<D> {
+    fn clone(&self) -> Self {
+        Self { factory: self.factory.clone() }
+    }
 }

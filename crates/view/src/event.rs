@@ -6,11 +6,13 @@
 use std::time::{Duration, SystemTime};
 
 use deskhand_core::{
-    Attempt, Decision, ErrorKind, Outcome, Question, Result, Screen,
+    Attempt, Decision, ErrorKind, Mode, Outcome, Question, Result,
     keys::Chord,
     protocol::{Action, Place, Point, types_text},
 };
 use serde_json::{Map, Value, json};
+
+use crate::screen::ObservedScreen;
 
 const FORMAT: &str = "deskhand-recording";
 const VERSION: u32 = 1;
@@ -54,7 +56,7 @@ pub fn decision(attempt: &Attempt, decision: Decision) -> Value {
 pub fn result(
     attempt: &Attempt,
     result: &Result<Outcome>,
-    screen: &Screen,
+    screen: &ObservedScreen,
     text: TypedText,
 ) -> Value {
     let (outcome, error) = (result.as_ref().ok(), result.as_ref().err());
@@ -65,7 +67,7 @@ pub fn result(
         "ok": result.is_ok(),
         "took_ms": milliseconds(attempt.arrived.elapsed()),
         "desktop": screen.name(),
-        "size": screen.picture().map(|size| [size.width, size.height]),
+        "size": screen.size(),
         "pointer": outcome.and_then(|it| it.position).map(point),
         "notes": outcome.map(|it| &it.notes).filter(|notes| shown && !notes.is_empty()),
         "error": error.map(|error| json!({
@@ -76,8 +78,17 @@ pub fn result(
     event("result", fields)
 }
 
-pub fn mode(mode: &str) -> Value {
-    event("mode", json!({"mode": mode}))
+pub fn mode(mode: Mode) -> Value {
+    event("mode", json!({"mode": mode_name(mode)}))
+}
+
+pub fn mode_name(mode: Mode) -> &'static str {
+    match mode {
+        Mode::Running => "running",
+        Mode::Paused => "paused",
+        Mode::Control => "control",
+        Mode::Stopped => "stopped",
+    }
 }
 
 pub fn gap(lost: u64) -> Value {

@@ -1,6 +1,6 @@
 //! A person's side of a desktop: the live [`View`], and the [`Recorder`].
 //!
-//! Both observe a [`Session`], so they serve whichever door its calls come in by.
+//! Both observe a [`Session`], so they work with any driver, and whichever door its calls come in by.
 //!
 //! ```no_run
 //! use deskhand_core::{Desktop, Gate, Session, backend::{Options, Registration}};
@@ -21,11 +21,15 @@ mod event;
 mod live;
 mod page;
 mod recorder;
+mod screen;
 
-use deskhand_core::{Desktop, Session};
+use std::sync::Arc;
+
+use deskhand_core::{Driver, Session};
 pub use event::TypedText;
 pub use live::{Invitation, View};
 pub use recorder::Recorder;
+use screen::ObservedScreen;
 
 /// Whatever oversees the sessions of a program.
 #[derive(Default)]
@@ -38,15 +42,19 @@ pub struct Oversight {
 
 impl Oversight {
     /// Has `session` shown and recorded from its first call on. One with no calls leaves no trace.
-    pub fn attach(&self, mut session: Session<Desktop>) -> Session<Desktop> {
-        let recording = self.recorder.as_ref().map(|it| it.recording(session.driver().screen()));
+    pub fn attach<D: Driver>(&self, session: Session<D>) -> Session<D> {
+        if self.view.is_none() && self.recorder.is_none() {
+            return session;
+        }
+        // It comes first, so that the others find it up to date.
+        let screen = Arc::new(ObservedScreen::new(session.driver().live()));
+        let mut session = session.observed_by(screen.clone());
         if let Some(view) = &self.view {
-            let overseer = view.overseer(&session, recording.as_ref());
-            session = session.observed_by(overseer);
+            session = view.attach(session, screen.clone());
         }
-        match recording {
-            Some(recording) => session.observed_by(recording),
-            None => session,
+        if let Some(recorder) = &self.recorder {
+            session = recorder.attach(session, screen);
         }
+        session
     }
 }

@@ -60,7 +60,7 @@ export interface Status {
 }
 
 /** What the server tells a page. */
-export type News =
+export type Update =
   | { type: "welcome"; token: string; page: number }
   | { type: "refused" }
   | { type: "desktop"; desktop: number; status: Status; events: Happening[] }

@@ -1,10 +1,10 @@
 // The socket to the server.
 
-/** @import { News } from "./events" */
+/** @import { Update } from "./events" */
 
 /**
  * @typedef {object} Listener
- * @property {(news: News) => void} hear
+ * @property {(update: Update) => void} hear
  * @property {(desktop: number, file: Blob) => void} see The file is empty if nothing has changed.
  * @property {() => void} lose
  */
@@ -53,11 +53,11 @@ export class Link {
         this.#listener.see(new DataView(data).getUint32(0), new Blob([new Uint8Array(data, 4)]));
         return;
       }
-      /** @type {News} */
-      const news = JSON.parse(data);
-      if (news.type === "welcome") sessionStorage.setItem("token", news.token);
-      if (news.type === "refused") socket.onclose = null;
-      this.#listener.hear(news);
+      /** @type {Update} */
+      const update = JSON.parse(data);
+      if (update.type === "welcome") sessionStorage.setItem("token", update.token);
+      if (update.type === "refused") socket.onclose = null;
+      this.#listener.hear(update);
     };
   }
 }

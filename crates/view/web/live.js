@@ -6,7 +6,7 @@ import { Link } from "./link.js";
 import { Timeline } from "./timeline.js";
 import { capitalised, counted } from "./words.js";
 
-/** @import { News, Status } from "./events" */
+/** @import { Update, Status } from "./events" */
 /** @import { Call } from "./timeline.js" */
 
 /** The pause before the next picture: of the chosen desktop, and of the others. */
@@ -133,25 +133,25 @@ const link = new Link({
   },
 });
 
-/** @param {News} news */
-function hear(news) {
+/** @param {Update} update */
+function hear(update) {
   const following = activity.scrollHeight - activity.scrollTop - activity.clientHeight < 40;
-  if (news.type === "welcome") {
-    [connection, page] = ["online", news.page];
+  if (update.type === "welcome") {
+    [connection, page] = ["online", update.page];
     [...desktops.keys()].forEach(forget);
-  } else if (news.type === "refused") {
+  } else if (update.type === "refused") {
     connection = "refused";
     [...desktops.keys()].forEach(forget);
-  } else if (news.type === "gone") {
-    forget(news.desktop);
-  } else if (news.type === "complaint") {
-    toast(capitalised(news.text));
+  } else if (update.type === "gone") {
+    forget(update.desktop);
+  } else if (update.type === "complaint") {
+    toast(capitalised(update.text));
   } else {
-    const desktop = desktops.get(news.desktop) ?? meet(news.desktop, news.status);
+    const desktop = desktops.get(update.desktop) ?? meet(update.desktop, update.status);
     const screen = desktop === chosen && desktop.picture && !document.hidden ? canvas : undefined;
-    desktop.status = news.status;
-    desktop.timeline.size = news.status.size ?? desktop.timeline.size;
-    for (const event of news.events) desktop.timeline.add(event, screen);
+    desktop.status = update.status;
+    desktop.timeline.size = update.status.size ?? desktop.timeline.size;
+    for (const event of update.events) desktop.timeline.add(event, screen);
     desktop.timeline.keep(MOST_ROWS);
   }
   render();

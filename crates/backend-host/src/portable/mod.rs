@@ -15,7 +15,7 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts, Twin},
     keys::Chord,
-    person::{Monitor, Vigil, takeover},
+    person::{Monitor, WatcherGuard, takeover},
     picture::Rect,
     protocol::Tool,
 };
@@ -44,9 +44,9 @@ impl Screen {
         monitors()?;
         let (started, start) = mpsc::channel();
         thread::Builder::new().name("watcher".into()).spawn(move || {
-            let mut vigil = None;
+            let mut guard = None;
             native::watch(|| {
-                vigil = Some(Vigil);
+                guard = Some(WatcherGuard);
                 _ = started.send(());
             });
         })?;

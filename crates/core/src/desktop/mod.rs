@@ -3,12 +3,13 @@
 mod closing;
 mod extras;
 mod keyboard;
+mod live;
 mod looking;
+mod opened;
 mod operator;
 mod paste;
 mod pointer;
 mod scale;
-mod screen;
 mod sharing;
 mod typing;
 mod waiting;
@@ -21,15 +22,15 @@ use std::{
 
 use deskhand_keys::{Chord, Key};
 use deskhand_protocol::{Action, Launch, Tool};
+use live::SecondConnection;
+use opened::Opened;
 use operator::Operator;
-use screen::Opened;
-pub use screen::{Eyes, Hands, Screen};
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 use worker::{Job, Worker};
 
 use crate::{
-    Context, Driver, ErrorKind, Outcome, Result, ToolError,
+    Context, Driver, ErrorKind, LiveDesktop, Outcome, Result, ToolError,
     backend::{Options, Registration, Service, Unfinished},
     driver::members_through_execute,
 };
@@ -39,7 +40,7 @@ use crate::{
 pub struct Desktop {
     backend: &'static Registration,
     jobs: mpsc::Sender<Job>,
-    opened: Arc<Mutex<Option<Opened>>>,
+    live: Arc<SecondConnection>,
     closing: CancellationToken,
     ended: CancellationToken,
     unfinished: Arc<OnceLock<Unfinished>>,
@@ -58,30 +59,13 @@ impl Desktop {
             _ = left.set(Worker::new(backend, options, shared, stop).work(&inbox));
             drop(end);
         });
-        Self { backend, jobs, opened, closing, ended, unfinished }
+        let live = Arc::new(SecondConnection::new(opened, jobs.clone()));
+        Self { backend, jobs, live, closing, ended, unfinished }
     }
 
     /// Starts it now rather than on first use, and returns its name.
     pub async fn start(&self) -> Result<String> {
         self.on_thread(Context::default(), |operator| Ok(operator.parts.name.clone())).await
-    }
-
-    /// Lets work in progress finish and asks every window to close, as closing the desktop does. It
-    /// fails if a window stays open, most often to ask about unsaved work, and ends nothing.
-    pub async fn close_windows(&self) -> Result<()> {
-        // A person's own windows are never closed.
-        if self.name().is_none() || self.is_personal() {
-            return Ok(());
-        }
-        match self.on_thread(Context::default(), Operator::close_windows).await {
-            Err(error) if error.kind() == ErrorKind::Lost => Ok(()),
-            result => result,
-        }
-    }
-
-    /// What was lost when it closed, as a clause; `None` if nothing was, or it has not closed.
-    pub fn loss(&self) -> Option<&'static str> {
-        self.unfinished.get()?.loss()
     }
 
     /// The backend that it is on.
@@ -91,12 +75,7 @@ impl Desktop {
 
     /// What results call it, such as `DISPLAY=:417`, while it runs.
     pub fn name(&self) -> Option<String> {
-        self.screen().name()
-    }
-
-    /// A handle through which a person can watch it and use it.
-    pub fn screen(&self) -> Screen {
-        Screen { opened: self.opened.clone(), jobs: self.jobs.clone() }
+        self.live.name()
     }
 
     async fn on_thread<T: Send + 'static>(
@@ -150,6 +129,31 @@ impl Driver for Desktop {
         check_chord(chord)?;
         let chord = chord.clone();
         self.on_thread(Context::default(), move |it| it.parts.backend.keys_pressed(&chord)).await
+    }
+
+    fn live(&self) -> Arc<dyn LiveDesktop> {
+        self.live.clone()
+    }
+
+    async fn open(&self) -> Result<()> {
+        self.start().await.map(drop)
+    }
+
+    /// Lets work in progress finish and asks every window to close, as closing the desktop does. It
+    /// fails if a window stays open, most often to ask about unsaved work, and ends nothing.
+    async fn close_windows(&self) -> Result<()> {
+        // A person's own windows are never closed.
+        if self.name().is_none() || self.is_personal() {
+            return Ok(());
+        }
+        match self.on_thread(Context::default(), Operator::close_windows).await {
+            Err(error) if error.kind() == ErrorKind::Lost => Ok(()),
+            result => result,
+        }
+    }
+
+    fn lost_work(&self) -> Option<&'static str> {
+        self.unfinished.get()?.loss()
     }
 
     async fn close(&self) {

@@ -30,9 +30,9 @@ pub fn agent_pressed_last() -> bool {
 }
 
 /// Held by a watcher's thread: however that ends, the agent stops.
-pub struct Vigil;
+pub struct WatcherGuard;
 
-impl Drop for Vigil {
+impl Drop for WatcherGuard {
     fn drop(&mut self) {
         takeover().halt(Stop::Blind);
     }

@@ -6,8 +6,11 @@ use deskhand_protocol::Tool;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::{TYPE, UsageError};
+use super::UsageError;
 use crate::{Driver, Session};
+
+/// The `type` of the `tools[]` entry.
+pub const TYPE: &str = "computer_toolset_20260801";
 
 /// One member's part of the entry's `configs`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

@@ -5,9 +5,13 @@ use std::sync::Arc;
 use deskhand_keys::{Chord, Key};
 use deskhand_protocol::{Action, Tool};
 
-use crate::{Context, Driver, Outcome, Result, backend::Service, driver::members_through_execute};
+use crate::{
+    Context, Driver, LiveDesktop, Outcome, Result, backend::Service,
+    driver::members_through_execute,
+};
 
-/// A driver with a hook around each call. It serves what that driver serves, and closes it.
+/// A driver with a hook around each call. In all else it is that driver: it serves the same tools,
+/// and is watched, recorded and closed in the same way.
 ///
 /// The hook runs after `confirm`, so nobody approves what it changes in an action.
 ///
@@ -69,6 +73,22 @@ where
 
     async fn services_opened(&self, action: &Action) -> Result<Vec<Service>> {
         self.driver.services_opened(action).await
+    }
+
+    fn live(&self) -> Arc<dyn LiveDesktop> {
+        self.driver.live()
+    }
+
+    async fn open(&self) -> Result<()> {
+        self.driver.open().await
+    }
+
+    async fn close_windows(&self) -> Result<()> {
+        self.driver.close_windows().await
+    }
+
+    fn lost_work(&self) -> Option<&'static str> {
+        self.driver.lost_work()
     }
 
     async fn close(&self) {

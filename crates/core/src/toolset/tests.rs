@@ -7,13 +7,13 @@ use std::{
     time::Duration,
 };
 
-use deskhand_protocol::{Action, Click, Press};
+use deskhand_protocol::{Action, Click, Press, Tool};
 use futures_util::FutureExt;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::Notify;
 
 use super::*;
-use crate::{Gate, Outcome, Reply};
+use crate::{Context, Driver, Gate, Outcome, Reply, Result, Session};
 
 #[derive(Default)]
 struct Recorder {
@@ -185,7 +185,7 @@ async fn a_look_that_gives_nothing_is_an_error() {
 }
 
 #[tokio::test]
-async fn only_a_ready_session_offers_extras_and_never_as_members() {
+async fn extras_are_off_by_default_and_are_never_members() {
     let read = ToolUse { toolset_name: None, ..call("computer_read", json!({})) };
     let plain = approving(Everything);
     assert!(plain.extras().is_empty() && !plain.handles(&read));
@@ -194,6 +194,51 @@ async fn only_a_ready_session_offers_extras_and_never_as_members() {
     assert!(toolset.extras().iter().any(|tool| tool["name"] == "computer_read"));
     assert_eq!(toolset.tool_result(&read).await.unwrap().text(), "one\ntwo");
     assert!(toolset.tool_result(&call("read", json!({}))).await.unwrap().is_error);
+}
+
+#[tokio::test]
+async fn the_builder_offers_the_extras_that_it_is_given_behind_confirm() {
+    let extra = |name, input| ToolUse { toolset_name: None, ..call(name, input) };
+    let builder = Toolset::builder(Everything).extras([Tool::Read, Tool::Clipboard]);
+    let toolset = builder.confirm(|question| ready(Ok(!question.is_dangerous()))).build().unwrap();
+    let mut names: Vec<_> = toolset.extras().iter().map(|tool| tool["name"].to_string()).collect();
+    names.sort();
+    assert_eq!(names, [r#""computer_clipboard""#, r#""computer_read""#]);
+    assert!(!toolset.handles(&extra("computer_launch", json!({}))));
+
+    let read = toolset.tool_result(&extra("computer_read", json!({}))).await.unwrap();
+    assert_eq!(read.text(), "one\ntwo");
+    let private = toolset.tool_result(&extra("computer_clipboard", json!({}))).await.unwrap();
+    assert!(private.is_error && private.text().contains("declined"), "{private:?}");
+}
+
+#[test]
+fn extras_that_cannot_be_offered_are_refused_at_the_start() {
+    let no_keyboard = [Tool::Type, Tool::Key, Tool::HoldKey].map(|it| (it, Config::DISABLED));
+    let refusal =
+        |tool| Toolset::builder(Everything).configs(no_keyboard).extras([tool]).build().err();
+    assert_eq!(refusal(Tool::Launch), Some(UsageError::ConfirmRequired(Tool::Launch)));
+    assert_eq!(refusal(Tool::Batch), Some(UsageError::NotAnExtra(Tool::Batch)));
+    assert_eq!(refusal(Tool::Zoom), Some(UsageError::NotAnExtra(Tool::Zoom)));
+    let lacking = Toolset::builder(Recorder::default()).extras([Tool::Read]).build().err();
+    assert_eq!(lacking, Some(UsageError::NotImplemented(Tool::Read)));
+
+    let yes = |_| ready(Ok(true));
+    let all = Toolset::builder(Everything).all_extras().confirm(yes).build().unwrap();
+    assert_eq!(all.extras().len(), Tool::extras().count() - 1);
+    let none = Toolset::builder(Recorder::default()).all_extras().confirm(yes).build().unwrap();
+    assert!(none.extras().is_empty());
+}
+
+#[tokio::test]
+async fn a_built_toolset_can_be_held_by_a_person() {
+    let hold = crate::PersonHold::default();
+    let given = hold.clone();
+    let builder = Toolset::builder(Recorder::default()).map_session(|it| it.held_by(given));
+    let toolset = builder.confirm(|_| ready(Ok(true))).build().unwrap();
+    hold.stop();
+    assert!(toolset.tool_result(&key("a")).await.unwrap().text().contains("the user stopped"));
+    assert!(toolset.driver().seen().is_empty());
 }
 
 #[test]

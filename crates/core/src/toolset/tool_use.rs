@@ -4,8 +4,10 @@ use deskhand_protocol::{Call, Dialect, Tool, quote_start};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::NAME;
 use crate::{ErrorKind, Result, ToolError};
+
+/// The `toolset_name` of the toolset's calls and results.
+pub const NAME: &str = "computer";
 
 /// A `tool_use` block of a reply.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

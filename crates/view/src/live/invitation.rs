@@ -17,8 +17,8 @@ use deskhand_core::{
     private, secret,
 };
 
-use super::NOTICE;
-
+/// The kind of the notice that gives a view's address.
+pub const NOTICE: &str = "view";
 const LIFETIME: Duration = Duration::from_secs(300);
 
 /// One admission to a running view, good for five minutes.

@@ -7,19 +7,23 @@ use std::{
     io,
     path::Path,
     sync::{
-        Arc, Mutex, PoisonError,
+        Arc, Mutex,
         atomic::{AtomicBool, Ordering},
     },
     time::{Duration, Instant},
 };
 
 use deskhand_core::{
-    Attempt, BoxFuture, Decision, Observer, Outcome, Question, Result, Screen, picture::Image,
+    Attempt, BoxFuture, Decision, Driver, HoldListener, HoldStatus, Observer, Outcome, Question,
+    Result, Session, lock, picture::Image,
 };
 use serde_json::Value;
-use writer::{Tape, Writer};
+use writer::{RecordingLog, Writer};
 
-use crate::{TypedText, event};
+use crate::{
+    event::{self, TypedText},
+    screen::ObservedScreen,
+};
 
 /// A result waits until it is written, so that a crash cannot lose a call that the model has seen.
 /// But whatever the disk does, it waits this long at most,
@@ -39,42 +43,50 @@ impl Recorder {
         Ok(Self { writer: Arc::new(Writer::start(folder, text)?), text })
     }
 
-    pub(crate) fn recording(&self, screen: Screen) -> Arc<Recording> {
-        Arc::new(Recording {
+    pub(crate) fn attach<D: Driver>(
+        &self,
+        session: Session<D>,
+        screen: Arc<ObservedScreen>,
+    ) -> Session<D> {
+        let recording = Arc::new(Recording {
             writer: self.writer.clone(),
-            tape: Arc::default(),
+            log: Arc::default(),
             text: self.text,
             screen,
             used: AtomicBool::new(false),
             credit: Mutex::new((MOST_CREDIT, Instant::now())),
-        })
+        });
+        if let Some(hold) = session.hold() {
+            hold.listen(Arc::<Recording>::downgrade(&recording));
+        }
+        session.observed_by(recording)
     }
 }
 
 /// The recording of one desktop.
-pub struct Recording {
+struct Recording {
     writer: Arc<Writer>,
-    tape: Arc<Tape>,
+    log: Arc<RecordingLog>,
     text: TypedText,
-    screen: Screen,
+    screen: Arc<ObservedScreen>,
     used: AtomicBool,
     /// How long a result could wait for the disk, and as of when.
     credit: Mutex<(Duration, Instant)>,
 }
 
 impl Recording {
-    pub fn note(&self, event: Value) {
+    fn note(&self, event: Value) {
         self.note_with(event, Vec::new());
     }
 
     fn note_with(&self, event: Value, images: Vec<Image>) {
         self.used.store(true, Ordering::Relaxed);
-        self.writer.write(&self.tape, event, images);
+        self.writer.write(&self.log, event, images);
     }
 
     /// Takes `waited` off the credit, and says how much is left.
     fn spend(&self, waited: Duration) -> Duration {
-        let mut credit = self.credit.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut credit = lock(&self.credit);
         let (before, since) = *credit;
         let left = (before + since.elapsed() / SHARE).min(MOST_CREDIT).saturating_sub(waited);
         *credit = (left, Instant::now());
@@ -106,10 +118,19 @@ impl Observer for Recording {
             let (credit, began) = (self.spend(Duration::ZERO), Instant::now());
             // A timer is good to a millisecond.
             if credit > Duration::from_millis(2) {
-                _ = tokio::time::timeout(credit, self.tape.written()).await;
+                _ = tokio::time::timeout(credit, self.log.written()).await;
                 self.spend(began.elapsed());
             }
         })
+    }
+}
+
+impl HoldListener for Recording {
+    fn hold_changed(&self, before: HoldStatus, after: HoldStatus) {
+        // A hold can be older than the session, whose recording begins only with its first call.
+        if after.mode != before.mode && self.used.load(Ordering::Relaxed) {
+            self.note(event::mode(after.mode));
+        }
     }
 }
 

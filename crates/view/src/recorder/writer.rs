@@ -17,7 +17,7 @@ use serde_json::Value;
 use tokio::sync::watch;
 
 use super::folder::Folder;
-use crate::{TypedText, event};
+use crate::event::{self, TypedText};
 
 /// What may wait for the disk. Past either, the recording gives way.
 const MOST_EVENTS: usize = 4096;
@@ -26,9 +26,9 @@ const MOST_IMAGE_BYTES: usize = 16 << 20;
 const LAST_WRITES: Duration = Duration::from_secs(5);
 const REPORT_EVERY: Duration = Duration::from_secs(600);
 
-/// The state of one recording.
+/// One recording as the writer has it: its folder, and what is still due or lost.
 #[derive(Default)]
-pub struct Tape {
+pub struct RecordingLog {
     /// The writer's alone. It is made for the first event.
     folder: Mutex<Option<Folder>>,
     unwritten: watch::Sender<usize>,
@@ -38,7 +38,7 @@ pub struct Tape {
 }
 
 struct Job {
-    tape: Arc<Tape>,
+    log: Arc<RecordingLog>,
     event: Value,
     images: Vec<Image>,
 }
@@ -62,12 +62,12 @@ impl Writer {
         let image_bytes = Arc::new(AtomicUsize::new(0));
         let (root, waiting): (PathBuf, _) = (root.into(), image_bytes.clone());
         thread::Builder::new().name("recorder".into()).spawn(move || {
-            for Job { tape, event, images } in inbox {
-                if let Err(error) = tape.write(&root, text, event, &images) {
-                    tape.lose(&error);
+            for Job { log, event, images } in inbox {
+                if let Err(error) = log.write(&root, text, event, &images) {
+                    log.lose(&error);
                 }
                 waiting.fetch_sub(weight(&images), Relaxed);
-                tape.unwritten.send_modify(|count| *count -= 1);
+                log.unwritten.send_modify(|count| *count -= 1);
             }
             drop(alive);
         })?;
@@ -75,18 +75,18 @@ impl Writer {
     }
 
     /// Never blocks.
-    pub fn write(&self, tape: &Arc<Tape>, mut event: Value, mut images: Vec<Image>) {
+    pub fn write(&self, log: &Arc<RecordingLog>, mut event: Value, mut images: Vec<Image>) {
         if !images.is_empty() && self.image_bytes.load(Relaxed) > MOST_IMAGE_BYTES {
             event["images_lost"] = images.drain(..).len().into();
         }
         let bytes = weight(&images);
         self.image_bytes.fetch_add(bytes, Relaxed);
-        tape.unwritten.send_modify(|count| *count += 1);
-        let job = Job { tape: tape.clone(), event, images };
+        log.unwritten.send_modify(|count| *count += 1);
+        let job = Job { log: log.clone(), event, images };
         if self.jobs.as_ref().is_none_or(|jobs| jobs.try_send(job).is_err()) {
             self.image_bytes.fetch_sub(bytes, Relaxed);
-            tape.unwritten.send_modify(|count| *count -= 1);
-            tape.lose(&io::Error::other("the disk does not keep up"));
+            log.unwritten.send_modify(|count| *count -= 1);
+            log.lose(&io::Error::other("the disk does not keep up"));
         }
     }
 }
@@ -99,7 +99,7 @@ impl Drop for Writer {
     }
 }
 
-impl Tape {
+impl RecordingLog {
     /// Completes when the writer has dealt with every event so far.
     pub async fn written(&self) {
         _ = self.unwritten.subscribe().wait_for(|&count| count == 0).await;

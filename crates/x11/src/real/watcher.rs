@@ -14,7 +14,7 @@ use std::{
 use deskhand_core::{
     ToolError,
     keys::{Chord, Key},
-    person::{Input, Stop, Vigil, takeover},
+    person::{Input, Stop, WatcherGuard, takeover},
 };
 use rustix::event::PollFlags;
 use x11rb::{
@@ -82,7 +82,7 @@ impl Watcher {
         takeover().set_hotkey(hotkey.clone());
         let own = watcher.clone();
         thread::Builder::new().name("watcher".into()).spawn(move || {
-            let _vigil = Vigil;
+            let _guard = WatcherGuard;
             own.catch_up();
             while takeover().check().is_ok()
                 && ready(own.link.x.stream().as_fd(), PollFlags::IN, None).is_ok()
