@@ -22,7 +22,7 @@ use std::sync::{Mutex, PoisonError};
 use deskhand_core::{
     Result,
     backend::{Finding, Options, Parts, Registration, inventory},
-    person::{Monitor, takeover},
+    person::Monitor,
 };
 #[cfg(target_os = "linux")]
 use linux as system;
@@ -41,10 +41,12 @@ inventory::submit! {
 /// The process's one screen. Its watcher starts with the first options that are brought here.
 fn watched(options: &Options) -> Result<Screen> {
     static SCREEN: Mutex<Option<Screen>> = Mutex::new(None);
-    takeover().check()?;
     let mut screen = SCREEN.lock().unwrap_or_else(PoisonError::into_inner);
     match &*screen {
-        Some(screen) => Ok(screen.clone()),
+        Some(screen) => {
+            screen.takeover().lock().check()?;
+            Ok(screen.clone())
+        }
         None => Ok(screen.insert(Screen::watch(&options.kill_hotkey)?).clone()),
     }
 }
@@ -69,7 +71,7 @@ fn examine(options: &Options) -> Vec<Finding> {
     let mut findings = Finding::from_trial(screen.open(options.monitor.as_deref()), options);
     findings.extend([
         Finding::of("monitors", screen.monitors().map(|all| Monitor::list(&all))),
-        Finding::of("kill switch", takeover().check().map(|()| armed)),
+        Finding::of("kill switch", screen.takeover().lock().check().map(|()| armed)),
         Finding::optional("notification", announce::rehearse()),
     ]);
     findings.extend(screen.witness(options));

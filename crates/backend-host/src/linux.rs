@@ -10,7 +10,7 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts},
     keys::Chord,
-    person::Monitor,
+    person::{Monitor, SharedTakeover},
     protocol::Tool,
 };
 use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
@@ -33,6 +33,10 @@ impl Screen {
             )
         })?;
         Ok(Self(RealScreen::watch(Address { display, cookie: None }, hotkey)?))
+    }
+
+    pub fn takeover(&self) -> &SharedTakeover {
+        self.0.takeover()
     }
 
     pub fn monitors(&self) -> Result<Vec<Monitor>> {

@@ -8,10 +8,10 @@ use core_graphics::event::{
     CGEventType::{self, *},
     CallbackResult, EventField,
 };
-use deskhand_core::person::{Input, Stop, takeover};
+use deskhand_core::person::{Input, Stop};
 
 use super::{meanings, place, seat::windows};
-use crate::portable::MARK;
+use crate::portable::{MARK, TAKEOVER};
 
 /// Each modifier's key code, and the bit of an event's flags that says that it is down.
 const MODIFIERS: [(u32, u64); 8] =
@@ -43,13 +43,13 @@ pub fn watch(started: impl FnOnce()) {
 
 fn report(kind: CGEventType, event: &CGEvent) {
     if matches!(kind, TapDisabledByTimeout | TapDisabledByUserInput) {
-        return takeover().halt(Stop::Blind);
+        return TAKEOVER.lock().halt(Stop::Blind);
     }
     if event.get_integer_value_field(EventField::EVENT_SOURCE_USER_DATA) == i64::from(*MARK) {
         return;
     }
     // Looking up a window takes time, and the agent must stop now.
-    takeover().person_did(Input::Other, Instant::now());
+    TAKEOVER.lock().person_did(Input::Other, Instant::now());
     let code = event.get_integer_value_field(EventField::KEYBOARD_EVENT_KEYCODE) as u32;
     let is_down = |(known, bit): &(u32, u64)| *known == code && event.get_flags().bits() & bit != 0;
     let input = match kind {
@@ -70,5 +70,5 @@ fn report(kind: CGEventType, event: &CGEvent) {
         }
         _ => return,
     };
-    takeover().person_did(input, Instant::now());
+    TAKEOVER.lock().person_did(input, Instant::now());
 }

@@ -9,12 +9,12 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Backend, Button, Stroke},
     keys::{Chord, Key},
-    person::takeover,
     picture::{DisplayPoint, Frame, Pointer, Size},
     protocol::Direction,
 };
 use enigo::{Axis, Enigo, Keyboard, Mouse, Settings};
 
+use super::takeover::TAKEOVER;
 use super::{Codes, chosen};
 use crate::native;
 
@@ -132,11 +132,11 @@ impl Backend for Desk {
         }
         let (target, end) = (self.to_system(to), Instant::now() + ARRIVAL);
         self.aim = to;
-        takeover().agent_moves(target);
+        TAKEOVER.lock().agent_moves(target);
         native::move_pointer(&mut self.enigo, target).map_err(blocked)?;
-        let undisturbed = takeover().tick();
+        let undisturbed = TAKEOVER.lock().tick();
         while native::pointer()? != target {
-            if Instant::now() >= end || takeover().tick() != undisturbed {
+            if Instant::now() >= end || TAKEOVER.lock().tick() != undisturbed {
                 return Err(ToolError::new(
                     "the pointer did not arrive: an application has confined or frozen it",
                 ));

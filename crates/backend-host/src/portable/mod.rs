@@ -2,6 +2,7 @@
 
 mod desk;
 mod names;
+mod takeover;
 mod witness;
 
 use std::{
@@ -15,11 +16,12 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts, Twin},
     keys::Chord,
-    person::{Monitor, WatcherGuard, takeover},
+    person::{Monitor, SharedTakeover, WatcherGuard},
     picture::Rect,
     protocol::Tool,
 };
 pub use names::{Codes, code_of_name, names_of_code};
+pub use takeover::TAKEOVER;
 
 use crate::native;
 pub use crate::native::notify;
@@ -40,18 +42,22 @@ impl Screen {
             let message = format!("this keyboard has no key {key}; choose another --kill-hotkey");
             return Err(ToolError::new(message));
         }
-        takeover().set_hotkey(hotkey.clone());
+        TAKEOVER.lock().set_hotkey(hotkey.clone());
         monitors()?;
         let (started, start) = mpsc::channel();
         thread::Builder::new().name("watcher".into()).spawn(move || {
             let mut guard = None;
             native::watch(|| {
-                guard = Some(WatcherGuard);
+                guard = Some(WatcherGuard(TAKEOVER.clone()));
                 _ = started.send(());
             });
         })?;
         let blind = "the system refused to show the user's input, so there would be no kill switch";
         start.recv().map(|()| Self).map_err(|_| ToolError::new(blind))
+    }
+
+    pub fn takeover(&self) -> &SharedTakeover {
+        &TAKEOVER
     }
 
     pub fn monitors(&self) -> Result<Vec<Monitor>> {
@@ -68,6 +74,7 @@ impl Screen {
         let wanted = monitor.map(str::to_owned);
         let mut parts = Parts::new(native::NAME, Desk::new(wanted.clone(), *MARK)?);
         parts.seat = Some(Box::new(native::Seat::new(lock, wanted.clone())));
+        parts.takeover = TAKEOVER.clone();
         // What a person sends through it is unmarked, as their own input is.
         let twin: Twin = std::sync::Arc::new(move || {
             Ok(Parts::new(native::NAME, Desk::new(wanted.clone(), 0)?))
@@ -95,7 +102,7 @@ fn monitors() -> Result<Vec<(Monitor, xcap::Monitor)>> {
         ToolError::new("the host backend needs a display, and this session has none")
     })?;
     all.sort_by_key(|(it, _)| (it.area.x, it.area.y));
-    takeover().set_monitors(&all.iter().map(|(it, _)| it.clone()).collect::<Vec<_>>());
+    TAKEOVER.lock().set_monitors(&all.iter().map(|(it, _)| it.clone()).collect::<Vec<_>>());
     Ok(all)
 }
 

@@ -8,11 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_core::{
-    Result, ToolError,
-    person::{Input, takeover},
-    picture::DisplayPoint,
-};
+use deskhand_core::{Result, ToolError, person::Input, picture::DisplayPoint};
 use windows_sys::Win32::{
     Foundation::{LPARAM, LRESULT, POINT, WPARAM},
     Graphics::Gdi::{GetMonitorInfoW, MONITOR_DEFAULTTONEAREST, MONITORINFO, MonitorFromPoint},
@@ -21,7 +17,7 @@ use windows_sys::Win32::{
 };
 
 use super::{keys::meanings, pointer::send, seat::family};
-use crate::portable::MARK;
+use crate::portable::{MARK, TAKEOVER};
 
 /// The scan code of the Control key that Windows itself presses along with AltGr.
 const ALTGR_CONTROL: u32 = 0x21d;
@@ -133,7 +129,7 @@ unsafe extern "system" fn on_mouse(code: i32, message: WPARAM, data: LPARAM) -> 
 }
 
 fn report(input: Input) {
-    takeover().person_did(input, Instant::now());
+    TAKEOVER.lock().person_did(input, Instant::now());
 }
 
 /// A hook is told where the pointer would go if no edge stopped it.

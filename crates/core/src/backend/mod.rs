@@ -35,7 +35,10 @@ pub use service::{Service, UnknownService};
 pub use signals::{Drawing, Focus, Signals, Thread, WindowKind};
 pub use text::{Handover, Paster};
 
-use crate::{Result, person::Seat};
+use crate::{
+    Result,
+    person::{Seat, SharedTakeover},
+};
 
 /// The primitives of a screen with a pointer and a keyboard. Each returns once the system has the
 /// event; pacing and waiting are the desktop's job.
@@ -143,6 +146,8 @@ pub struct Parts {
     pub signals: Option<Box<dyn Signals>>,
     /// The side of a person who shares the screen. Without it, the agent is alone there.
     pub seat: Option<Box<dyn Seat>>,
+    /// Where the backend's watcher reports what that person does. Set it together with `seat`.
+    pub takeover: SharedTakeover,
     /// A second way in. Without it, the live view has no picture.
     pub twin: Option<Twin>,
     /// What the tools beyond the 17 need.
@@ -159,6 +164,7 @@ impl Parts {
             backend: Box::new(backend),
             signals: None,
             seat: None,
+            takeover: SharedTakeover::default(),
             twin: None,
             abilities: Abilities::default(),
             life: None,

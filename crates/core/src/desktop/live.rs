@@ -1,7 +1,7 @@
 //! A desktop's screen as a person reaches it: beside the agent, never through its queue or thread.
 
 use std::{
-    sync::{Arc, Mutex, mpsc},
+    sync::{Arc, mpsc},
     time::Instant,
 };
 
@@ -10,12 +10,10 @@ use deskhand_picture::{DisplayPoint, Encoder, Image, Limits, Size};
 use deskhand_protocol::Direction;
 use tokio_util::sync::CancellationToken;
 
-use super::{Opened, Operator, worker::Job};
+use super::{Operator, published::Published, worker::Job};
 use crate::{
     ErrorKind, LiveCapture, LiveDesktop, PersonInput, Result, ToolError,
     backend::{Backend, Button, Options, Parts, Stroke},
-    lock,
-    person::{self, takeover},
 };
 
 /// The largest picture that a person is sent, and its budget in bytes.
@@ -24,17 +22,17 @@ const BUDGET: usize = 1 << 20;
 
 /// Reaches a desktop's screen past its thread. It neither starts the desktop nor keeps it open.
 pub struct SecondConnection {
-    opened: Arc<Mutex<Option<Opened>>>,
+    published: Arc<Published>,
     jobs: mpsc::Sender<Job>,
 }
 
 impl SecondConnection {
-    pub fn new(opened: Arc<Mutex<Option<Opened>>>, jobs: mpsc::Sender<Job>) -> Self {
-        Self { opened, jobs }
+    pub fn new(published: Arc<Published>, jobs: mpsc::Sender<Job>) -> Self {
+        Self { published, jobs }
     }
 
     fn connect(&self) -> Result<Parts> {
-        let opened = lock(&self.opened).clone();
+        let opened = self.published.screen();
         let opened = opened.ok_or_else(|| ToolError::new("the desktop is not running"))?;
         let connect = opened.twin.ok_or_else(|| ToolError::unsupported("a second connection"))?;
         connect()
@@ -43,11 +41,11 @@ impl SecondConnection {
 
 impl LiveDesktop for SecondConnection {
     fn name(&self) -> Option<String> {
-        lock(&self.opened).as_ref().map(|opened| opened.name.clone())
+        Some(self.published.screen()?.name)
     }
 
     fn screenshot_size(&self) -> Option<Size> {
-        lock(&self.opened).as_ref().map(|opened| opened.picture)
+        Some(self.published.screen()?.picture)
     }
 
     fn open_capture(&self) -> Result<Box<dyn LiveCapture>> {
@@ -71,11 +69,11 @@ impl LiveDesktop for SecondConnection {
     }
 
     fn agent_acted_since(&self, then: Instant) -> bool {
-        takeover().agent_acted_since(then)
+        self.published.takeover().is_some_and(|takeover| takeover.lock().agent_acted_since(then))
     }
 
     fn agent_pressed_last(&self) -> Option<bool> {
-        Some(person::agent_pressed_last())
+        Some(self.published.takeover()?.lock().agent_pressed_last(Instant::now()))
     }
 }
 

@@ -5,10 +5,10 @@ mod extras;
 mod keyboard;
 mod live;
 mod looking;
-mod opened;
 mod operator;
 mod paste;
 mod pointer;
+mod published;
 mod scale;
 mod sharing;
 mod typing;
@@ -16,15 +16,15 @@ mod waiting;
 mod worker;
 
 use std::{
-    sync::{Arc, Mutex, OnceLock, mpsc},
+    sync::{Arc, OnceLock, mpsc},
     thread,
 };
 
 use deskhand_keys::{Chord, Key};
 use deskhand_protocol::{Action, Launch, Tool};
 use live::SecondConnection;
-use opened::Opened;
 use operator::Operator;
+use published::Published;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 use worker::{Job, Worker};
@@ -50,16 +50,16 @@ impl Desktop {
     /// A desktop on `backend`, not yet started.
     pub fn new(backend: &'static Registration, options: Options) -> Self {
         let (jobs, inbox) = mpsc::channel();
-        let opened = Arc::new(Mutex::new(None));
+        let published = Arc::<Published>::default();
         let (closing, ended) = (CancellationToken::new(), CancellationToken::new());
-        let (shared, stop, end) = (opened.clone(), closing.clone(), ended.clone().drop_guard());
+        let (shared, stop, end) = (published.clone(), closing.clone(), ended.clone().drop_guard());
         let unfinished = Arc::new(OnceLock::new());
         let left = unfinished.clone();
         thread::spawn(move || {
             _ = left.set(Worker::new(backend, options, shared, stop).work(&inbox));
             drop(end);
         });
-        let live = Arc::new(SecondConnection::new(opened, jobs.clone()));
+        let live = Arc::new(SecondConnection::new(published, jobs.clone()));
         Self { backend, jobs, live, closing, ended, unfinished }
     }
 

@@ -10,7 +10,7 @@ use deskhand_protocol::{Action, Click, Place, Scroll};
 use super::Operator;
 use crate::{
     ErrorKind, Result, ToolError,
-    person::{Tick, Window, takeover},
+    person::{Tick, Window},
 };
 
 /// How long an action waits for the person to be still.
@@ -62,7 +62,7 @@ impl Operator {
     pub fn heed_person(&mut self) -> Result<()> {
         let Some(seat) = &mut self.parts.seat else { return Ok(()) };
         seat.catch_up();
-        let machine = takeover();
+        let machine = self.parts.takeover.lock();
         machine.check()?;
         if self.sharing.acting && self.sharing.turn != machine.tick() {
             return Err(interrupted(
@@ -86,8 +86,11 @@ impl Operator {
             ));
         }
         let tick = self.await_quiet()?;
-        self.sharing.approved_in =
-            if self.cx.approved { takeover().used_since_agent() } else { Vec::new() };
+        self.sharing.approved_in = if self.cx.approved {
+            self.parts.takeover.lock().used_since_agent()
+        } else {
+            Vec::new()
+        };
         let first = |among: fn(&Action) -> bool| action.steps().iter().find(|step| among(step));
         let aimed = first(|step| is_keys(step) || picks_window(step));
         let window = if aimed.is_some_and(is_keys) { self.window_for_keys(tick)? } else { None };
@@ -95,7 +98,7 @@ impl Operator {
         let place = if relative { self.place_for_pointer(tick)? } else { None };
         self.sharing.cover = self.find_cover(tick)?;
 
-        takeover().agent_begins();
+        self.parts.takeover.lock().agent_begins();
         (self.sharing.turn, self.sharing.acting) = (tick, true);
         self.sharing.moves_pointer = first(uses_pointer).is_some();
         self.parts.seat.as_mut().map_or(Ok(()), |seat| seat.borrow())?;
@@ -134,13 +137,16 @@ impl Operator {
             (self.sharing.focus, self.sharing.acted) = (None, Some(Instant::now()));
         }
         _ = self.parts.seat.as_mut().map(|seat| seat.hand_back());
-        takeover().agent_ends(Instant::now());
+        self.parts.takeover.lock().agent_ends(Instant::now());
     }
 
     /// Between calls: lets go of the held button if the person has moved. True while it is held.
     pub fn guard_latch(&mut self) -> bool {
         let guarded = self.latched && self.parts.seat.is_some();
-        if guarded && (self.heed_person().is_err() || self.sharing.turn != takeover().tick()) {
+        if guarded
+            && (self.heed_person().is_err()
+                || self.sharing.turn != self.parts.takeover.lock().tick())
+        {
             self.drop_latch();
         }
         guarded && self.latched
@@ -161,7 +167,7 @@ impl Operator {
         if at_rest || self.sharing.acted.is_some_and(|acted| acted.elapsed() >= FOCUS_LAG) {
             let focus = seat.focus()?;
             seat.catch_up();
-            if self.sharing.knew == takeover().tick() {
+            if self.sharing.knew == self.parts.takeover.lock().tick() {
                 self.sharing.focus = Some(focus);
             }
         }
@@ -172,7 +178,7 @@ impl Operator {
     pub fn see_focus(&mut self) -> Result<()> {
         self.heed_person()?;
         if let Some(seat) = &mut self.parts.seat {
-            let tick = takeover().tick();
+            let tick = self.parts.takeover.lock().tick();
             let focus = seat.focus()?;
             self.sharing.looked = tick;
             if focus.is_none_or(|window| window.in_sight) {
@@ -246,7 +252,7 @@ impl Operator {
 
     fn find_cover(&mut self, tick: Tick) -> Result<Cover> {
         let Sharing { looked, focus, knew, .. } = self.sharing;
-        let mut raised = takeover().used_since(looked);
+        let mut raised = self.parts.takeover.lock().used_since(looked);
         let own = match focus {
             None if knew == tick && !raised.is_empty() => self.seat_focus()?,
             focus => focus.flatten(),
@@ -264,8 +270,8 @@ impl Operator {
         let end = Instant::now() + PATIENCE;
         loop {
             self.checkpoint()?;
-            let tick = takeover().tick();
-            let quiet = takeover().is_quiet(Instant::now());
+            let tick = self.parts.takeover.lock().tick();
+            let quiet = self.parts.takeover.lock().is_quiet(Instant::now());
             let seat = self.parts.seat.as_mut().filter(|_| quiet);
             if seat.map(|seat| seat.is_held(self.latched)).transpose()? == Some(false) {
                 return Ok(tick);
@@ -287,7 +293,7 @@ impl Operator {
             |why: &str| Err(interrupted(format!("{why}, so nothing was done; {CLICK_FIRST}")));
         let (current, knew) = (self.seat_focus()?, self.sharing.knew);
         let id = |window: Option<Window>| window.map(|it| it.id);
-        let used = takeover().used_since(knew);
+        let used = self.parts.takeover.lock().used_since(knew);
         let target = match self.sharing.focus {
             _ if knew == tick => current,
             Some(Some(own)) if used.contains(&own.family) => {
@@ -297,7 +303,7 @@ impl Operator {
                 );
             }
             Some(own) if id(own) == id(current) => current,
-            Some(Some(own)) if takeover().pressed_since(knew) => Some(own),
+            Some(Some(own)) if self.parts.takeover.lock().pressed_since(knew) => Some(own),
             _ => return refuse("the user may have moved the keyboard focus since your last look"),
         };
         if target.is_some_and(|window| !window.in_sight) {

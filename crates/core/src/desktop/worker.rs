@@ -3,14 +3,14 @@
 use std::{
     panic::{self, AssertUnwindSafe},
     sync::{
-        Arc, Mutex,
+        Arc,
         mpsc::{Receiver, RecvTimeoutError},
     },
 };
 
 use tokio_util::sync::CancellationToken;
 
-use super::{Opened, Operator};
+use super::{Operator, published::Published};
 use crate::{
     Context, ErrorKind, Result, ToolError,
     backend::{Options, Registration, Unfinished},
@@ -22,7 +22,7 @@ pub type Job = Box<dyn FnOnce(&mut Worker) + Send>;
 pub struct Worker {
     backend: &'static Registration,
     options: Options,
-    opened: Arc<Mutex<Option<Opened>>>,
+    published: Arc<Published>,
     closing: CancellationToken,
     operator: Option<Operator>,
 }
@@ -31,10 +31,10 @@ impl Worker {
     pub fn new(
         backend: &'static Registration,
         options: Options,
-        opened: Arc<Mutex<Option<Opened>>>,
+        published: Arc<Published>,
         closing: CancellationToken,
     ) -> Self {
-        Self { backend, options, opened, closing, operator: None }
+        Self { backend, options, published, closing, operator: None }
     }
 
     /// Between jobs it follows the reaction to the last one, so that the next rarely has to wait.
@@ -118,9 +118,7 @@ impl Worker {
     }
 
     fn replace(&mut self, operator: Option<Operator>) {
-        if let Ok(mut opened) = self.opened.lock() {
-            *opened = operator.as_ref().map(Opened::of);
-        }
+        self.published.update(operator.as_ref());
         self.operator = operator;
     }
 }

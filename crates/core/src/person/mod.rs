@@ -1,40 +1,36 @@
 //! The person at a real screen, who is always in charge of it.
 //!
 //! A backend that shares a screen with someone has a [`Seat`]. Its watcher reports what the person
-//! does to the one [`Takeover`] machine, and the desktop obeys that between any two primitives.
+//! does to that screen's [`Takeover`] machine, and the desktop obeys that between any two primitives.
 
 mod monitor;
 mod takeover;
 
-use std::{
-    sync::{LazyLock, Mutex, MutexGuard, PoisonError},
-    time::Instant,
-};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 pub use monitor::Monitor;
 pub use takeover::{Input, Stop, Takeover, Tick};
 
-use crate::Result;
+use crate::{Result, lock};
 
-/// The machine for this process's real screen. It outlives every desktop, so that no call can clear
-/// a stop.
-pub fn takeover() -> MutexGuard<'static, Takeover> {
-    static MACHINE: LazyLock<Mutex<Takeover>> = LazyLock::new(Mutex::default);
-    MACHINE.lock().unwrap_or_else(PoisonError::into_inner)
-}
+/// The [`Takeover`] of one real screen, shared by its watcher and each desktop that opens on it. The
+/// backend keeps it beyond those desktops, so that no call can clear a stop.
+#[derive(Clone, Default)]
+pub struct SharedTakeover(Arc<Mutex<Takeover>>);
 
-/// Whether the latest click or key on the real screen may be the agent's. Ask this before obeying a
-/// button that only a person may press. It is false on any other desktop.
-pub fn agent_pressed_last() -> bool {
-    takeover().agent_pressed_last(Instant::now())
+impl SharedTakeover {
+    /// Keep the lock only briefly, since the watcher needs it for each of the person's inputs.
+    pub fn lock(&self) -> MutexGuard<'_, Takeover> {
+        lock(&self.0)
+    }
 }
 
 /// Held by a watcher's thread: however that ends, the agent stops.
-pub struct WatcherGuard;
+pub struct WatcherGuard(pub SharedTakeover);
 
 impl Drop for WatcherGuard {
     fn drop(&mut self) {
-        takeover().halt(Stop::Blind);
+        self.0.lock().halt(Stop::Blind);
     }
 }
 

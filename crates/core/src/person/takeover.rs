@@ -137,7 +137,7 @@ impl Takeover {
         self.agent_is_acting || self.agent_acted.is_some_and(|(at, _)| at >= then)
     }
 
-    pub(super) fn agent_pressed_last(&self, now: Instant) -> bool {
+    pub(crate) fn agent_pressed_last(&self, now: Instant) -> bool {
         self.agent_is_acting
             || self.agent_acted.is_some_and(|(at, tick)| self.pressed <= tick || now < at + ECHO)
     }

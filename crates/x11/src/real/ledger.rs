@@ -3,7 +3,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use deskhand_core::{person::takeover, picture::DisplayPoint};
+use deskhand_core::picture::DisplayPoint;
 use x11rb::protocol::{
     xkb::{ID, LatchLockStateRequest},
     xproto::{
@@ -72,7 +72,7 @@ impl Ledger {
             books.owe(|debts| debts.releases.push(release))?;
         }
         if let Some(at) = at {
-            takeover().agent_moves(at);
+            self.watcher.takeover.lock().agent_moves(at);
         }
         self.watcher.expect(kind, detail);
         Ok(detail)

@@ -8,7 +8,7 @@ mod watcher;
 
 use std::sync::Arc;
 
-use deskhand_core::{ToolError, backend::Parts, keys::Chord};
+use deskhand_core::{ToolError, backend::Parts, keys::Chord, person::SharedTakeover};
 use guardian::Guardian;
 pub(crate) use ledger::Ledger;
 pub(crate) use manager::ManagerFence;
@@ -48,6 +48,11 @@ impl RealScreen {
         &self.address
     }
 
+    /// Who has the screen, as its watcher has seen.
+    pub fn takeover(&self) -> &SharedTakeover {
+        &self.watcher.takeover
+    }
+
     /// Takes the screen for one agent, on `area`. It fails while another has it.
     pub fn open(&self, area: &Area) -> Result<Parts> {
         let mut link = Link::connect(&self.address)?;
@@ -58,6 +63,7 @@ impl RealScreen {
         let seat = XSeat::new(display.link(), area.clone());
         let mut parts = display.into_parts(&self.address, Scope::Focused)?;
         parts.seat = Some(Box::new(seat));
+        parts.takeover = self.takeover().clone();
         let (address, area) = (self.address.clone(), area.clone());
         parts.twin = Some(Arc::new(move || {
             let display = Display::on(Link::connect(&address)?, area.clone())?;

@@ -14,7 +14,7 @@ use std::{
 use deskhand_core::{
     ToolError,
     keys::{Chord, Key},
-    person::{Input, Stop, WatcherGuard, takeover},
+    person::{Input, SharedTakeover, Stop, WatcherGuard},
 };
 use rustix::event::PollFlags;
 use x11rb::{
@@ -39,6 +39,8 @@ type Sent = (u8, Keycode);
 
 pub struct Watcher {
     link: Link,
+    /// Where the person's input is reported.
+    pub takeover: SharedTakeover,
     /// XTEST's devices.
     shared: Vec<DeviceId>,
     /// The one of them that the agent's keys come from.
@@ -75,16 +77,22 @@ impl Watcher {
         link.listen(link.root, EventMask::STRUCTURE_NOTIFY)?;
 
         let (own_keyboard, shared) = (own.deviceid, devices.iter().map(|it| it.deviceid).collect());
-        let watcher = Arc::new(Self { link, shared, own_keyboard, expected: Mutex::default() });
+        let watcher = Arc::new(Self {
+            link,
+            takeover: SharedTakeover::default(),
+            shared,
+            own_keyboard,
+            expected: Mutex::default(),
+        });
         watcher.check_reachable(hotkey)?;
         let monitors = watcher.link.monitors()?;
-        takeover().set_monitors(&monitors);
-        takeover().set_hotkey(hotkey.clone());
+        watcher.takeover.lock().set_monitors(&monitors);
+        watcher.takeover.lock().set_hotkey(hotkey.clone());
         let own = watcher.clone();
         thread::Builder::new().name("watcher".into()).spawn(move || {
-            let _guard = WatcherGuard;
+            let _guard = WatcherGuard(own.takeover.clone());
             own.catch_up();
-            while takeover().check().is_ok()
+            while own.takeover.lock().check().is_ok()
                 && ready(own.link.x.stream().as_fd(), PollFlags::IN, None).is_ok()
             {
                 own.catch_up();
@@ -133,9 +141,9 @@ impl Watcher {
                 Ok(()) => {}
                 // The details are lost, but the person was there.
                 Err(Error::Stalled | Error::Refused(_)) => {
-                    takeover().person_did(Input::Other, Instant::now());
+                    self.takeover.lock().person_did(Input::Other, Instant::now());
                 }
-                Err(_) => return takeover().halt(Stop::Blind),
+                Err(_) => return self.takeover.lock().halt(Stop::Blind),
             }
         }
     }
@@ -164,7 +172,7 @@ impl Watcher {
             Event::RandrScreenChangeNotify(_) | Event::ConfigureNotify(_) => {
                 let monitors = self.link.monitors().unwrap_or_default();
                 if !monitors.is_empty() {
-                    takeover().set_monitors(&monitors);
+                    self.takeover.lock().set_monitors(&monitors);
                 }
                 return Ok(());
             }
@@ -194,7 +202,7 @@ impl Watcher {
             (MOTION_NOTIFY_EVENT, _) => Input::Move(pointer_position(link)?),
             _ => Input::Other,
         };
-        takeover().person_did(input, Instant::now());
+        self.takeover.lock().person_did(input, Instant::now());
         Ok(())
     }
 

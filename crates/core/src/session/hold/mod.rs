@@ -33,6 +33,8 @@ struct Shared {
     listeners: Mutex<Vec<Weak<dyn HoldListener>>>,
     /// The desktop of the latest call.
     desktop: Mutex<Option<HeldDesktop>>,
+    /// The latest desktop that could tell whose input it saw. The next cannot until it has started.
+    informed: Mutex<Option<Arc<dyn LiveDesktop>>>,
 }
 
 #[derive(Clone)]
@@ -116,7 +118,12 @@ impl PersonHold {
     pub fn agent_may_have_pressed(&self) -> bool {
         let Some(desktop) = self.desktop().filter(|it| it.is_personal) else { return false };
         let by_the_clock = || self.0.state.borrow().agent_acted_lately(Instant::now());
-        desktop.live.agent_pressed_last().unwrap_or_else(by_the_clock)
+        let by_an_earlier_desktop = || lock(&self.0.informed).as_ref()?.agent_pressed_last();
+        desktop
+            .live
+            .agent_pressed_last()
+            .or_else(by_an_earlier_desktop)
+            .unwrap_or_else(by_the_clock)
     }
 
     /// Whether `other` is a clone of this hold.
@@ -143,7 +150,10 @@ impl PersonHold {
         look: Option<Tool>,
     ) -> HeldCall<'_> {
         let desktop = HeldDesktop { live: driver.live(), is_personal: driver.is_personal() };
-        *lock(&self.0.desktop) = Some(desktop);
+        let earlier = lock(&self.0.desktop).replace(desktop);
+        if let Some(earlier) = earlier.filter(|it| it.live.agent_pressed_last().is_some()) {
+            *lock(&self.0.informed) = Some(earlier.live);
+        }
         let interrupter = Interrupter::new(cancel);
         self.change(|state| state.begin_call(interrupter.clone()));
         HeldCall { hold: self, interrupter, look }
