@@ -5,17 +5,17 @@ use std::{
     process::{Command, Stdio},
 };
 
-use deskhand_atspi::Accessibility;
+use deskhand_atspi::{Accessibility, BusFilter};
 use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts},
     keys::Chord,
     person::{Monitor, SharedTakeover},
-    protocol::Tool,
+    protocol::Ability,
 };
 use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
 
-pub const EXTRAS: &[Tool] = &[Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor];
+pub const EXTRAS: &[Ability] = &[Ability::Windows, Ability::Clipboard, Ability::Read];
 
 #[derive(Clone)]
 pub struct Screen(RealScreen);
@@ -52,7 +52,8 @@ impl Screen {
         parts.abilities.paster = Some(Box::new(SelectionPaster::open_personal(address)?));
         let address = address.clone();
         let bus = move || Ok(WindowList::open(&address, Area::default())?.accessibility_bus()?);
-        parts.abilities.reader = Some(Box::new(Accessibility::new(bus)));
+        parts.abilities.reader = Some(Box::new(Accessibility::new(bus.clone())));
+        parts.abilities.key_filter = Some(Box::new(BusFilter::new(move || bus().ok().flatten())));
         Ok(parts)
     }
 

@@ -25,8 +25,8 @@ mod screen;
 
 use std::sync::Arc;
 
+pub use deskhand_core::protocol::TypedText;
 use deskhand_core::{Driver, Session};
-pub use event::TypedText;
 pub use live::{Invitation, View};
 pub use recorder::Recorder;
 use screen::ObservedScreen;

@@ -1,5 +1,6 @@
 //! The built-in driver: every member, composed once from a backend's primitives.
 
+mod aim;
 mod closing;
 mod extras;
 mod keyboard;
@@ -10,7 +11,9 @@ mod paste;
 mod pointer;
 mod published;
 mod scale;
+mod shade;
 mod sharing;
+mod tabs;
 mod typing;
 mod waiting;
 mod worker;
@@ -105,12 +108,12 @@ impl Driver for Desktop {
     }
 
     fn serves(&self, tool: Tool) -> bool {
-        tool.is_member() || tool == Tool::Batch || self.backend.extras.contains(&tool)
+        self.backend.serves(tool)
     }
 
     async fn services_opened(&self, action: &Action) -> Result<Vec<Service>> {
         let launches = action.steps().iter().filter_map(|step| match step {
-            Action::Launch(launch) => launch.clone(),
+            Action::Launch(launch) => launch.as_deref().cloned(),
             _ => None,
         });
         let launches: Vec<Launch> = launches.collect();

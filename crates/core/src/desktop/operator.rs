@@ -8,6 +8,7 @@ use deskhand_protocol::Action;
 use tokio_util::sync::CancellationToken;
 
 use super::{
+    aim::Aim,
     extras::{AtStart, News},
     pointer::LastClick,
     scale::Scale,
@@ -46,6 +47,7 @@ pub struct Operator {
     pub notes: Vec<String>,
     pub news: News,
     pub at_start: AtStart,
+    pub aim: Aim,
     pub sharing: Sharing,
 }
 
@@ -78,6 +80,7 @@ impl Operator {
             notes: Vec::new(),
             news: News::new(&mut parts)?,
             at_start: AtStart::default(),
+            aim: Aim::default(),
             sharing: Sharing::default(),
             parts,
             options,
@@ -111,9 +114,9 @@ impl Operator {
         let follows_text = std::mem::take(&mut self.text_is_open) && self.settler.is_watching();
         match action {
             Action::Screenshot => return self.screenshot(),
-            Action::Zoom(region) => return self.zoom(*region),
+            Action::Zoom(region) => return self.zoom(region.into_inner()),
             Action::CursorPosition => return self.cursor_position().map(Outcome::from),
-            Action::Wait(duration) => self.wait(*duration),
+            Action::Wait(duration) => self.wait(duration.into_inner()),
             Action::MouseMove(to) => self.input(|it| it.mouse_move(*to)),
             Action::Click(kind, click) => self.input(|it| it.click(*kind, click)),
             Action::Drag(drag) => self.input(|it| it.drag(drag)),
@@ -176,6 +179,7 @@ impl Operator {
             _ = backend.key(key, Stroke::Release);
         }
         _ = self.with_keymap(|keymap| keymap.relock());
+        self.end_aim();
     }
 }
 

@@ -2,14 +2,16 @@
 
 use std::sync::{Arc, OnceLock};
 
-use deskhand_core::{Attempt, BoxFuture, Decision, Observer, Outcome, Question, Result};
+use deskhand_core::{
+    Attempt, BoxFuture, Decision, Observer, Outcome, Question, Result, protocol::TypedText,
+};
 use tokio::sync::oneshot;
 
 use super::{
     list::DesktopList,
     shown::{OpenQuestion, ShownDesktop},
 };
-use crate::event::{self, TypedText};
+use crate::event;
 
 const TEXT: TypedText = TypedText::Clip(200);
 

@@ -15,15 +15,12 @@ use std::{
 
 use deskhand_core::{
     Attempt, BoxFuture, Decision, Driver, HoldListener, HoldStatus, Observer, Outcome, Question,
-    Result, Session, lock, picture::Image,
+    Result, Session, lock, picture::Image, protocol::TypedText,
 };
 use serde_json::Value;
 use writer::{RecordingLog, Writer};
 
-use crate::{
-    event::{self, TypedText},
-    screen::ObservedScreen,
-};
+use crate::{event, screen::ObservedScreen};
 
 /// A result waits until it is written, so that a crash cannot lose a call that the model has seen.
 /// But whatever the disk does, it waits this long at most,

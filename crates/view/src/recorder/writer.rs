@@ -12,12 +12,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use deskhand_core::{picture::Image, private, secret};
+use deskhand_core::{picture::Image, private, protocol::TypedText, secret};
 use serde_json::Value;
 use tokio::sync::watch;
 
 use super::folder::Folder;
-use crate::event::{self, TypedText};
+use crate::event;
 
 /// What may wait for the disk. Past either, the recording gives way.
 const MOST_EVENTS: usize = 4096;

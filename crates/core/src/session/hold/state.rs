@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use deskhand_protocol::{Action, Tool};
+use deskhand_protocol::{Action, Shows, Tool};
 
 use super::interrupter::Interrupter;
 use crate::{ErrorKind, Outcome, Result, ToolError, session::observer::Attempt};
@@ -238,7 +238,7 @@ fn advice(look: Option<Tool>) -> String {
 }
 
 fn has_looked(action: &Action, result: &Result<Outcome>, look: Option<Tool>) -> bool {
-    let reads = action.steps().iter().any(|step| step.tool() == Tool::Read);
+    let reads = action.effects().any(|step| step.shows == Shows::WindowText);
     match result {
         Ok(outcome) => reads || !outcome.images.is_empty(),
         // With no window to read, a model that can only read has learnt all that it can.
@@ -247,12 +247,5 @@ fn has_looked(action: &Action, result: &Result<Outcome>, look: Option<Tool>) -> 
 }
 
 fn changes_something(action: &Action) -> bool {
-    use Action::{Clipboard, Launch, Wait, WaitFor, Windows};
-    action.steps().iter().any(|step| {
-        !step.tool().is_read_only()
-            && !matches!(
-                step,
-                Wait(_) | WaitFor(_) | Windows(None) | Launch(None) | Clipboard(None)
-            )
-    })
+    action.effects().any(|step| step.acts())
 }
