@@ -14,8 +14,7 @@ use deskhand_core::{
 };
 use enigo::{Axis, Enigo, Keyboard, Mouse, Settings};
 
-use super::takeover::TAKEOVER;
-use super::{Codes, chosen};
+use super::{Codes, TAKEOVER, chosen};
 use crate::native;
 
 /// How long the system may take to move the pointer.
