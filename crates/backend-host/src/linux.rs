@@ -12,7 +12,7 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts},
     keys::Chord,
-    person::Monitor,
+    person::{Monitor, SharedTakeover},
     protocol::Ability,
 };
 use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
@@ -36,6 +36,10 @@ impl Screen {
             )
         })?;
         Ok(Self(RealScreen::watch(Address { display, cookie: None }, hotkey)?))
+    }
+
+    pub fn takeover(&self) -> &SharedTakeover {
+        self.0.takeover()
     }
 
     pub fn monitors(&self) -> Result<Vec<Monitor>> {
