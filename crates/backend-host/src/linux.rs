@@ -12,13 +12,13 @@ use deskhand_core::{
     Result, ToolError,
     backend::{Finding, Options, Parts},
     keys::Chord,
-    person::Monitor,
-    protocol::Tool,
+    person::{Monitor, SharedTakeover},
+    protocol::Ability,
 };
 use deskhand_x11::{Address, Area, Link, RealScreen, Selection, SelectionPaster, WindowList};
 use input_method::InputMethods;
 
-pub const EXTRAS: &[Tool] = &[Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor];
+pub const EXTRAS: &[Ability] = &[Ability::Windows, Ability::Clipboard, Ability::Read];
 
 #[derive(Clone)]
 pub struct Screen(RealScreen);
@@ -36,6 +36,10 @@ impl Screen {
             )
         })?;
         Ok(Self(RealScreen::watch(Address { display, cookie: None }, hotkey)?))
+    }
+
+    pub fn takeover(&self) -> &SharedTakeover {
+        self.0.takeover()
     }
 
     pub fn monitors(&self) -> Result<Vec<Monitor>> {

@@ -27,7 +27,7 @@ use deskhand_core::{
     backend::{
         Abilities, Finding, Life, Options, Parts, Registration, Sandbox, Unfinished, inventory,
     },
-    protocol::Tool,
+    protocol::Ability,
 };
 use deskhand_x11::{Area, Selection, SelectionPaster, WindowList};
 use lifeline::Lifeline;
@@ -38,7 +38,7 @@ use xvfb::Xvfb;
 inventory::submit! {
     Registration {
         name: "virtual",
-        extras: &[Tool::Launch, Tool::Windows, Tool::Clipboard, Tool::Read, Tool::WaitFor],
+        extras: &[Ability::Launch, Ability::Windows, Ability::Clipboard, Ability::Read],
         exclusive: false,
         prepare,
         examine,

@@ -37,7 +37,10 @@ pub use service::{Service, UnknownService};
 pub use signals::{Drawing, Focus, Grabber, Popup, PopupKind, Route, Signals, Thread, WindowKind};
 pub use text::{Handover, InputMethod, Passage, Paster, Suspension};
 
-use crate::{Result, person::Seat};
+use crate::{
+    Result,
+    person::{Seat, SharedTakeover},
+};
 
 /// The primitives of a screen with a pointer and a keyboard. Each returns once the system has the
 /// event; pacing and waiting are the desktop's job.
@@ -156,6 +159,8 @@ pub struct Parts {
     pub signals: Option<Box<dyn Signals>>,
     /// The side of a person who shares the screen. Without it, the agent is alone there.
     pub seat: Option<Box<dyn Seat>>,
+    /// Where the backend's watcher reports what that person does. Set it together with `seat`.
+    pub takeover: SharedTakeover,
     /// A second way in. Without it, the live view has no picture.
     pub twin: Option<Twin>,
     /// What the tools beyond the 17 need.
@@ -172,6 +177,7 @@ impl Parts {
             backend: Box::new(backend),
             signals: None,
             seat: None,
+            takeover: SharedTakeover::default(),
             twin: None,
             abilities: Abilities::default(),
             life: None,
