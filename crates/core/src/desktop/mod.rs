@@ -3,6 +3,7 @@
 mod aim;
 mod closing;
 mod extras;
+mod input_method;
 mod keyboard;
 mod live;
 mod looking;
@@ -11,9 +12,7 @@ mod paste;
 mod pointer;
 mod published;
 mod scale;
-mod shade;
 mod sharing;
-mod tabs;
 mod typing;
 mod waiting;
 mod worker;
