@@ -20,7 +20,9 @@ LIBC = ctypes.CDLL(None)
 
 
 def ip(*commands: str) -> None:
-    subprocess.run(["ip", "-batch", "-"], input="\n".join(commands), text=True, check=True)
+    subprocess.run(
+        ["ip", "-batch", "-"], input="\n".join(commands), text=True, check=True
+    )
 
 
 def bring_up(link: str, host: int) -> None:
@@ -77,7 +79,9 @@ def main() -> None:
     bring_up("far", 2)
     servers = listen(b"neighbour")
     assert LIBC.unshare(NEW_NETWORK) == 0
-    ip(f"link add inner type veth peer name outer netns /proc/{os.getpid()}/fd/{machine}")
+    ip(
+        f"link add inner type veth peer name outer netns /proc/{os.getpid()}/fd/{machine}"
+    )
     ip("link set inner up", "address add 203.0.113.2/24 dev inner")
     servers += listen(b"container")
     assert LIBC.setns(machine, NEW_NETWORK) == 0
@@ -89,7 +93,9 @@ def main() -> None:
 
     names = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
     names.bind(NAME_SERVER)
-    with tempfile.NamedTemporaryFile("w", dir=os.environ["HOME"], delete=False) as resolver:
+    with tempfile.NamedTemporaryFile(
+        "w", dir=os.environ["HOME"], delete=False
+    ) as resolver:
         resolver.write(f"nameserver {NAME_SERVER[0]}\n")
     subprocess.run(["mount", "--bind", resolver.name, "/etc/resolv.conf"], check=True)
 
