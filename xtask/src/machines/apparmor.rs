@@ -1,7 +1,7 @@
 //! What `setup` does for Ubuntu, under Debian 13's kernel and AppArmor 4.
 //!
 //! That kernel lacks Ubuntu's rule for unconfined programs. But it enforces AppArmor's own profile
-//! for bubblewrap, which Ubuntu has beside that rule, and which denies the same capabilities.
+//! for bubblewrap, which Ubuntu has beside that rule, and under which a browser's sandbox fails.
 
 use anyhow::Result;
 

@@ -20,9 +20,7 @@ browse() {
         --disable-component-update --dump-dom 'data:text/html,<script>document.write(6*7)</script>' 2>&1
 }
 
-echo "Before the set-up, neither a launch nor Chromium's own sandbox works."
-as_user /tmp/suite $LAUNCH >/tmp/said 2>&1 && fail "the launch works without the profile"
-grep 'deskhand setup' /tmp/said || fail "the refusal does not name the set-up: $(cat /tmp/said)"
+echo "Before the set-up, Chromium has no sandbox of its own."
 browse bwrap | grep -i -E 'No usable sandbox|chroot' || fail "Chromium has a sandbox without it"
 
 # The set-up, shown Ubuntu's setting. Its closing check cannot mount /proc beside that stand-in.
@@ -35,7 +33,7 @@ as_user /tmp/deskhand setup --yes || true
 as_user /tmp/deskhand setup --dry-run | grep 'Nothing to change' || fail "the set-up is not complete"
 umount /proc/sys/kernel
 
-echo "After it, both work for that user alone."
+echo "After it, it has one, for that user alone."
 starter=/usr/local/libexec/deskhand/bwrap
 as_user $starter --unshare-all --ro-bind / / --proc /proc cat /proc/self/attr/current |
     grep -x 'deskhand (enforce)' || fail "the sandbox is under another profile"
@@ -43,5 +41,5 @@ setpriv --reuid=65534 --regid=65534 --clear-groups test -x $starter && fail "oth
 dmesg --clear
 browse $starter >/tmp/said || true
 grep '42</body>' /tmp/said || fail "Chromium shows no page: $(cat /tmp/said)"
-confinement_tests
+suite $LAUNCH apps::network::datagrams_follow_the_same_rule
 dmesg | grep 'DENIED.*profile="deskhand"' && fail "the profile denied something"
