@@ -15,6 +15,7 @@ use x11rb::{
     protocol::{
         xproto::{
             BUTTON_PRESS_EVENT, BUTTON_RELEASE_EVENT, ConnectionExt as _, MOTION_NOTIFY_EVENT,
+            Window,
         },
         xtest::ConnectionExt as _,
     },
@@ -33,6 +34,8 @@ pub struct Display {
     area: Area,
     capture: Capture,
     keyboard: Keyboard,
+    /// The children of the root when the keyboard was last pinned, sorted.
+    top_windows: Vec<Window>,
 }
 
 /// Opens the whole of a display that is the agent's alone.
@@ -46,6 +49,7 @@ impl Display {
         Ok(Self {
             capture: Capture::new(&link)?,
             keyboard: Keyboard::new(link.clone())?,
+            top_windows: Vec::new(),
             link,
             area,
         })
@@ -53,6 +57,19 @@ impl Display {
 
     pub fn link(&self) -> Rc<Link> {
         self.link.clone()
+    }
+
+    /// Qt gives keys to a dialog from the moment that it is mapped, which is before the window manager
+    /// has focused or listed it. By then the manager has made its frame, so any change among the
+    /// root's children calls for another look.
+    fn route_holds(&mut self, route: Route) -> crate::Result<bool> {
+        let tree = self.link.x.query_tree(self.link.root)?;
+        let keys_take_it = self.link.keys_take(route)?;
+        let mut top_windows = tree.reply()?.children;
+        top_windows.sort_unstable();
+        let is_unchanged = top_windows == self.top_windows;
+        self.top_windows = top_windows;
+        Ok(keys_take_it && is_unchanged)
     }
 
     /// Adds its name, and the signals of the applications in `scope`.
@@ -143,7 +160,7 @@ impl Backend for Display {
     /// the keyboard; and it delivers each of our keys before it reads our next request.
     fn pin_keyboard(&mut self, route: Route) -> Result<bool> {
         self.link.x.grab_server().map_err(crate::Error::from)?;
-        let holds = self.link.keys_take(route);
+        let holds = self.route_holds(route);
         if !matches!(holds, Ok(true)) {
             self.unpin_keyboard()?;
         }

@@ -106,7 +106,9 @@ impl Operator {
     /// A dialog that has opened during the action, and has the focus or blocks the receiver. For
     /// text, any new window that has the focus counts.
     fn new_dialog(&mut self, focus: Option<Focus>) -> Result<Option<Window>> {
-        for id in self.open_window_ids()? {
+        // A window manager gives a new window the focus before it lists it.
+        let focused = focus.map(|focus| focus.id).filter(|&id| !self.is_receiver(id));
+        for id in self.open_window_ids()?.into_iter().chain(focused) {
             if self.aim.is_unfamiliar(id)
                 && let Some(window) = self.window(id)?
             {
@@ -122,6 +124,10 @@ impl Operator {
             }
         }
         Ok(None)
+    }
+
+    fn is_receiver(&self, window: u64) -> bool {
+        self.aim.course.receiver.is_some_and(|(receiver, _)| receiver.id == window)
     }
 
     fn is_of_receiver(&self, window: &Window) -> bool {

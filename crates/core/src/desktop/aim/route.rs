@@ -80,7 +80,7 @@ impl Operator {
                 let sent = send(self);
                 return sent.and(self.parts.backend.unpin_keyboard());
             }
-            self.keep_up()?;
+            self.confirm_taken()?;
             if self.aim.course.is_text {
                 self.typing_target()?;
             } else {
