@@ -78,6 +78,10 @@ async fn main() -> ExitCode {
         // It shows each call itself.
         ours = ours.with_target("deskhand_core::session", cli.log.min(LevelFilter::WARN));
     }
+    if matches!(cli.command, Command::Doctor(_)) {
+        // Its report says all that matters.
+        ours = ours.with_target("deskhand", cli.log.min(LevelFilter::WARN));
+    }
     // A client that never reads our standard error loses lines, and does not stop the server.
     let stderr = std::io::stderr.with_filter(|_| deskhand_core::lines::log_has_room());
     let log = tracing_subscriber::fmt::layer().with_writer(stderr).with_target(false);

@@ -141,7 +141,7 @@ fn fill_in_a_page(model: &mut Conversation, file: &Path) -> Result<()> {
     let steps = json!([
         who?, {"action": "type", "text": "Zoë 天"},
         city?, {"action": "type", "text": "Tromsø\n"},
-        {"action": "wait_for", "window": "got:"},
+        {"action": "wait_for", "window": TITLE},
     ]);
     let picture = model.call("batch", json!({"actions": steps}))?.picture();
     fs::write(file, &picture.file)?;
