@@ -83,9 +83,12 @@ impl Operator {
     pub fn drag(&mut self, drag: &Drag) -> Result<()> {
         let to = self.aim(drag.to)?;
         let from = self.approach(Button::Left, Some(drag.from))?;
+        // The first input may end the application, before the glide has seen which one it is.
+        let focus = self.focus()?;
         self.holding(drag.held.as_ref(), |it| {
             it.press_button(Button::Left, from, DOUBLE_CLICK)?;
-            it.glide(to).map_err(|error| error.and("the button was let go on the way"))?;
+            let glided = it.glide(to).and_then(|()| it.check_running(focus));
+            glided.map_err(|error| error.and("the button was let go on the way"))?;
             it.release_button()
         })
     }
